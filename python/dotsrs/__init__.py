@@ -1,0 +1,38 @@
+"""Find, follow, cut out, name and search the moving things in video."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from dotsrs._native import __version__
+from dotsrs.errors import ArgumentError, DamagedVideoError, DotsrsError, StoredFileError, VideoError
+
+if TYPE_CHECKING:
+    from dotsrs.frames import Frame, Objects
+    from dotsrs.tracking import Tracker, track
+
+__all__ = [
+    "ArgumentError",
+    "DamagedVideoError",
+    "DotsrsError",
+    "Frame",
+    "Objects",
+    "StoredFileError",
+    "Tracker",
+    "VideoError",
+    "__version__",
+    "track",
+]
+
+# Imported on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "Frame": "frames",
+    "Objects": "frames",
+    "Tracker": "tracking",
+    "track": "tracking",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dotsrs' has no attribute {name!r}")
+    return getattr(import_module(f"dotsrs.{_HOMES[name]}"), name)

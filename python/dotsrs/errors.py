@@ -1,0 +1,21 @@
+"""The errors that dotsrs raises. Each message names the input and the cause."""
+
+
+class DotsrsError(Exception):
+    """The base of every error that dotsrs raises."""
+
+
+class ArgumentError(DotsrsError, ValueError):
+    """A setting or an array that the call cannot take."""
+
+
+class VideoError(DotsrsError):
+    """A video that cannot be read."""
+
+
+class DamagedVideoError(VideoError):
+    """A video that could be read only in part. It is raised after every readable frame was given."""
+
+
+class StoredFileError(DotsrsError):
+    """A model or an index that is missing, damaged, foreign, too large or from a newer release."""
