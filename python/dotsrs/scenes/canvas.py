@@ -24,7 +24,7 @@ _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 def hsv(hue: float, saturation: float, value: float) -> Doubles:
     """A BGR colour from three fractions. Multiply it to shade it."""
-    return 255 * np.array(colorsys.hsv_to_rgb(hue % 1, saturation, value)[::-1])
+    return np.array(colorsys.hsv_to_rgb(hue % 1, saturation, 255 * value)[::-1])
 
 
 class Canvas:
@@ -71,5 +71,5 @@ class Canvas:
             cell /= 2
         *colors, alpha = cv2.split(pixels)
         colors = [np.minimum(cv2.multiply(color, gain, dtype=cv2.CV_8U), alpha) for color in colors]
-        pose = move(*self._start, scale=1 / self._resolution) @ move(0.5, 0.5)
+        pose = move(*self._start) @ move(scale=1 / self._resolution) @ move(0.5, 0.5)
         return Sprite(cast(Image, cv2.merge([*colors, alpha])), pose)

@@ -62,4 +62,5 @@ class Sprite:
 
     def _corners(self) -> Doubles:
         height, width = self.pixels.shape[:2]
-        return self.pose[:2] @ np.array([[-1, width, width, -1], [-1, -1, height, height], [1, 1, 1, 1.0]])
+        corners: Doubles = np.array([[-1, width, width, -1], [-1, -1, height, height], [1, 1, 1, 1.0]])
+        return self.pose[:2] @ corners
