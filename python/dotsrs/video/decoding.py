@@ -1,0 +1,144 @@
+"""Pictures from anything that FFmpeg opens."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import cast
+
+import av
+import cv2
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
+
+from dotsrs.video import limits
+from dotsrs.video.clock import Clock, Stamps
+from dotsrs.video.display import display_of
+from dotsrs.video.ending import Ending
+from dotsrs.video.feed import ASSUMED_RATE, Feed, Pictures, Unreadable
+from dotsrs.video.picture import Picture
+from dotsrs.video.pixels import pixels_of
+from dotsrs.video.skipping import VideoPacket, can_skip, shown, skip
+
+Opener = Callable[[dict[str, str]], InputContainer]
+"""Opens the source, with these options for FFmpeg besides its own."""
+
+_SIZE_GUARD = {"max_pixels": str(limits.MAX_PIXELS)}  # FFmpeg then refuses a picture before it takes memory for it
+_MAX_THREADS = 8  # each holds a frame, and more of them gain little
+_MAX_RATE = 10_000  # frames a second; above this it is the clock's resolution that a container states
+
+
+def decode(opener: Opener, start: float = 0.0, *, remote: bool = False, threads: int = _MAX_THREADS) -> Feed:
+    """Open a source. A remote one is live unless it states its length."""
+    decoder = _Decoder(opener, remote, min(threads, cv2.getNumThreads()))
+    container = decoder.container
+    frames = round((container.duration or 0) / av.time_base * decoder.rate)
+    if entries := decoder.stream.frames:  # an edit list hides some of them
+        frames = min(entries, frames or entries)
+    live = remote and not container.duration
+    return Feed(decoder.pictures(0.0 if remote else start, live), decoder.rate, frames or None, live, decoder.faults)
+
+
+class _Decoder:
+    def __init__(self, opener: Opener, remote: bool, threads: int) -> None:
+        self._opener, self._remote, self._threads = opener, remote, threads
+        self.faults: set[str] = set()
+        self._open()
+        self._waiting_since = time.monotonic()
+        stated = (float(rate) for rate in (self.stream.average_rate, self.stream.guessed_rate) if rate)
+        self.rate = next((rate for rate in stated if 0 < rate <= _MAX_RATE), ASSUMED_RATE)
+
+    def pictures(self, start: float, live: bool) -> Pictures:
+        try:
+            frames = self._frames(self._packets())
+            if (first := next(frames, None)) is None:
+                raise Unreadable(self._too_large() or "no picture in it can be decoded")
+            _, first_stamp, first_frame = first
+            size, orientation = display_of(first_frame, float(self.stream.sample_aspect_ratio or 1))
+            tick, clock, converter = float(self.stream.time_base), Clock(self.rate), VideoReformatter()
+            by_arrival = live and bool(self.container.format.flags & av.format.Flags.no_timestamps.value)
+            if start and first_stamp is not None and can_skip(self.stream, first_frame):
+                frames = self._frames_from(first_stamp, first_stamp + start / tick)
+            for index, stamp, frame in chain([first], frames):
+                seconds = time.monotonic() if by_arrival else None if stamp is None else stamp * tick
+                yield Picture(index, clock.time(seconds), size, pixels_of(frame, converter), orientation)
+        finally:
+            self.container.close()
+
+    def _open(self) -> None:
+        self.container = self._opener(_SIZE_GUARD)
+        try:
+            self.stream = _main_stream(self.container)
+        except Unreadable:
+            self.container.close()
+            raise
+        codec = self.stream.codec_context
+        codec.options = dict(_SIZE_GUARD)
+        codec.thread_type, codec.thread_count = "AUTO", max(self._threads, 1)
+
+    def _too_large(self) -> str | None:
+        """The size guard leaves no trace of why it refused, so read the header again without it, decoding nothing."""
+        if self._remote:
+            return None
+        with self._opener({"skip_frame": "all"}) as container:
+            codec = _main_stream(container).codec_context
+            return limits.oversize((codec.width, codec.height))
+
+    def _packets(self) -> Iterator[VideoPacket]:
+        ending, index = Ending(self.container, self.stream, self.rate), self.stream.index
+        try:
+            for packet in self.container.demux():
+                if self._remote and time.monotonic() - self._waiting_since > limits.STALL_SECONDS:
+                    raise TimeoutError  # sound or noise still comes, but no picture
+                ending.note(packet)
+                if packet.stream_index == index and packet.size:
+                    yield cast(VideoPacket, packet)
+        except (av.ExitError, TimeoutError):
+            self.faults.add(f"no picture came for {limits.STALL_SECONDS:g} s")
+        except av.FFmpegError as error:
+            self.faults.add(f"reading stopped early ({error.strerror})")
+        else:
+            if ending.is_early():
+                self.faults.add("the file is cut short")
+
+    def _frames(self, packets: Iterable[VideoPacket]) -> Iterator[tuple[int, int | None, av.VideoFrame]]:
+        """Each frame with its index and stamp, going on past packets that cannot be decoded."""
+        codec = self.stream.codec_context
+        stamps, index, keyed = Stamps(codec.has_b_frames), 0, False
+        for packet in chain(packets, [None]):
+            if packet is not None:
+                stamps.note(packet)
+                keyed = keyed or packet.is_keyframe
+            try:
+                frames = codec.decode(packet)
+            except av.FFmpegError:
+                frames = []
+                if keyed:  # a recording that joins a broadcast starts with packets that nothing can decode
+                    self.faults.add("some frames cannot be decoded")
+            for frame in frames:
+                if frame.is_corrupt or frame.decode_error_flags:
+                    self.faults.add("some frames are damaged")
+                yield index, stamps.of(frame), frame
+                index, self._waiting_since = index + 1, time.monotonic()
+
+    def _frames_from(self, first: int, start: float) -> Iterator[tuple[int, int | None, av.VideoFrame]]:
+        """The frames after the first, less most of those before the stamp `start`."""
+        self.container.close()
+        self._open()
+        packets = self._packets()
+        passed, held = skip(packets, first, start)
+        for index, stamp, frame in self._frames(chain(held, packets)):
+            if index == 0 and stamp is not None:
+                passed += shown(held, first, stamp)
+            if passed + index > 0:
+                yield passed + index, stamp, frame
+
+
+def _main_stream(container: InputContainer) -> av.VideoStream:
+    """The largest video stream: the others are previews, and cover art is no video."""
+    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not streams:
+        raise Unreadable("it has no video stream")
+    if not (streams := [stream for stream in streams if stream.codec_context is not None]):
+        raise Unreadable("FFmpeg has no decoder for its video")
+    return max(streams, key=lambda stream: stream.codec_context.width * stream.codec_context.height)

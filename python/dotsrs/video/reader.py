@@ -1,0 +1,122 @@
+"""`read`: any source as one iterator of pictures."""
+
+import weakref
+from collections.abc import Callable
+from contextlib import closing
+from itertools import chain
+from typing import Self, TypeVar
+
+import av
+import cv2
+
+from dotsrs.errors import DamagedVideoError, VideoError
+from dotsrs.video import limits
+from dotsrs.video.ahead import Ahead, interruptibly
+from dotsrs.video.feed import Feed, Pictures, Source, Unreadable
+from dotsrs.video.picture import Picture
+from dotsrs.video.sources import kind_of
+from dotsrs.video.span import Span, Time
+
+Prepare = Callable[[Picture], object]
+T = TypeVar("T")
+
+
+def read(
+    source: Source,
+    *,
+    start: Time | None = None,
+    end: Time | None = None,
+    every: int = 1,
+    prepare: Prepare | None = None,
+) -> "Video":
+    """Open a video file, a folder of frames, a still image, a stream's URL or a camera.
+
+    Args:
+        start, end: seconds or "hh:mm:ss"; a frame at `end` is left out. Indices and times stay the whole video's.
+        every: give one frame in this many.
+        prepare: runs on each picture on the decoding thread. The arrays that it asks the picture for are kept, so
+            `prepare=lambda picture: picture.gray(size)` makes the consumer's own `gray(size)` a mere copy.
+
+    Raises:
+        VideoError: at once, if there is no picture to read.
+        DamagedVideoError: from the iterator, after every readable picture.
+    """
+    return Video(source, Span.of(start, end, every), prepare)
+
+
+class Video:
+    """The pictures of an open source, in order. It closes at its end, in a `with` block, or when it is dropped.
+
+    Attributes:
+        name: the source in a form that is safe to show.
+        size: width and height of every picture.
+        rate: the source's frames a second, whatever `every` is.
+        expected_frames: about how many pictures will come, if that is known.
+        live: whether pictures are dropped when the consumer falls behind.
+    """
+
+    def __init__(self, source: Source, span: Span, prepare: Prepare | None = None) -> None:
+        kind = kind_of(source)
+        self.name = kind.name(source)
+        stall = limits.STALL_SECONDS if kind.CAN_STALL else None
+
+        def begin() -> tuple[Feed, Picture]:
+            feed = kind.open_feed(source, span)
+            return feed, next(feed.pictures)
+
+        feed, first = self._named(VideoError, begin if stall is None else lambda: interruptibly(begin, stall))
+        self.size, self.rate, self.live = first.size, feed.rate, feed.live
+        self.expected_frames = None if feed.frames is None else len(span.indices(feed.frames, feed.rate))
+        self._pictures: Pictures | Ahead = _wanted(self.name, feed, first, span, prepare)
+        if kind.CAN_STALL or (cv2.getNumThreads() > 1 and feed.frames != 1):
+            self._pictures = Ahead(self._pictures, live_rate=feed.rate / span.every if feed.live else None)
+        self._close = weakref.finalize(self, self._pictures.close)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Picture:
+        if not self._close.alive:
+            raise StopIteration
+        try:
+            return self._named(DamagedVideoError, self._pictures.__next__)
+        except Exception:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Stop decoding and free the source."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _named(self, failure: type[VideoError], call: Callable[[], T]) -> T:
+        try:
+            return call()
+        except Unreadable as error:
+            cause = str(error)
+        except av.FFmpegError as error:
+            cause = error.strerror or "it cannot be decoded"
+        # Raised out here so that FFmpeg's error, which quotes the URL with its password, is not chained to it.
+        raise failure(f"{self.name}: {cause}")
+
+
+def _wanted(name: str, feed: Feed, first: Picture, span: Span, prepare: Prepare | None) -> Pictures:
+    due = 0
+    with closing(feed.pictures):
+        for picture in chain([first], feed.pictures):
+            if span.over(picture.time):
+                break
+            if span.begun(picture.time) and picture.index >= due:
+                due = picture.index + span.every
+                if prepare:
+                    picture.prepare(prepare)
+                yield picture
+    if feed.faults:
+        raise Unreadable("; ".join(sorted(feed.faults)))
+    if not due:
+        raise VideoError(f"{name}: no frame lies in the chosen time, from {span.start:g} s on")
