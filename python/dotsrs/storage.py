@@ -1,0 +1,158 @@
+"""Files that are never half written, and the one format of stored models and indexes.
+
+A stored file is a safetensors file: arrays and JSON, nothing that runs. Its header's metadata has one entry, "dotsrs",
+which is eight hex digits and then JSON with the kind, the version and the caller's values. The digits are the CRC-32 of
+all the other bytes of the file.
+"""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+import stat
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from dotsrs.errors import StoredFileError
+
+MAX_FILE_BYTES = 16 << 30
+MAX_HEADER_BYTES = 64 << 20
+
+_LENGTH_BYTES = 8  # a safetensors file starts with the length of its header
+_OPENING = b'{"__metadata__":{"dotsrs":"'
+_CHECKSUM_AT = _LENGTH_BYTES + len(_OPENING)
+_CHECKSUM_DIGITS = 8
+_CHUNK_BYTES = 1 << 20
+
+FilePath = str | PathLike[str]
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Give a temporary path to write to, which takes the place of `path` if the block ends without an error.
+
+    Whatever happens, `path` holds its old content or all of the new. The temporary file is hidden, lies beside it and
+    has the same suffix. Missing folders are made.
+
+        with replacing("summary.json") as draft:
+            draft.write_text(text)
+    """
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".dotsrs-{secrets.token_hex(6)}{target.suffix[:16]}")
+    draft.touch(exist_ok=False)
+    try:
+        if target.is_file():
+            shutil.copymode(target, draft)
+        elif target.exists():
+            raise FileExistsError(errno.EEXIST, "it is a folder or a device, not a file", os.fspath(path))
+        yield draft
+        _sync(draft, os.O_RDWR)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    with suppress(OSError):  # Windows and some network file systems cannot sync a folder
+        _sync(target.parent, os.O_RDONLY)
+
+
+@contextmanager
+def locked(path: FilePath) -> Iterator[None]:
+    """Keep other writers of `path` waiting, for a load, a change and a save. The lock dies with its process."""
+    from filelock import FileLock  # slow to import, and most commands lock nothing
+
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise StoredFileError(f"{os.fspath(path)}: cannot be locked for writing: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def save(path: FilePath, kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Store JSON values and numeric arrays, atomically. What `load` would refuse as too large is not written."""
+    name = os.fspath(path)
+    record = "0" * _CHECKSUM_DIGITS + json.dumps({"kind": kind, "version": version, "meta": meta})
+    tensors = {key: np.require(array, requirements="C") for key, array in arrays.items()}
+    try:
+        with replacing(path) as draft:
+            mode = draft.stat().st_mode
+            safetensors.numpy.save_file(tensors, draft, {"dotsrs": record})
+            draft.chmod(mode)  # safetensors leaves a file that only its owner can read
+            with draft.open("r+b") as file:
+                _, checksum = _checksums(file, name, kind)
+                file.seek(_CHECKSUM_AT)
+                file.write(checksum)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise StoredFileError(f"{name}: cannot be written: {getattr(error, 'strerror', None) or error}") from error
+
+
+def load(path: FilePath, kind: str, newest_version: int) -> tuple[int, dict[str, Any], dict[str, NDArray[Any]]]:
+    """The version, the values and the arrays of a stored file of this kind. Anything else is a `StoredFileError`."""
+    name = os.fspath(path)
+    try:
+        while True:
+            if not stat.S_ISREG(Path(path).stat().st_mode):
+                raise StoredFileError(f"{name}: not a dotsrs {kind}, but a folder or a device")
+            with Path(path).open("rb") as file:
+                stated, actual = _checksums(file, name, kind)
+                if stated != actual:
+                    raise StoredFileError(f"{name}: the file is damaged or cut short (its checksum is wrong)")
+                with safetensors.safe_open(name, "np") as stored:
+                    # safetensors opens by name, so a writer may have put a new file there since the check.
+                    if os.path.samestat(os.fstat(file.fileno()), Path(path).stat()):
+                        version, meta = _record(stored.metadata()["dotsrs"], name, kind, newest_version)
+                        return version, meta, {key: stored.get_tensor(key) for key in stored.offset_keys()}
+    except OSError as error:
+        raise StoredFileError(f"{name}: cannot be read: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise StoredFileError(f"{name}: the file is too large for the memory that is free") from error
+    except (safetensors.SafetensorError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise StoredFileError(f"{name}: not a dotsrs {kind}: its header is malformed") from error
+
+
+def _checksums(file: BinaryIO, name: str, kind: str) -> tuple[bytes, bytes]:
+    """The checksum that a file states and the one that it has. A foreign or oversized file is refused unread."""
+    head = file.read(_CHECKSUM_AT)
+    if head[_LENGTH_BYTES:] != _OPENING:
+        raise StoredFileError(f"{name}: not a dotsrs {kind}" if head else f"{name}: the file is empty")
+    size, header_size = os.fstat(file.fileno()).st_size, int.from_bytes(head[:_LENGTH_BYTES], "little")
+    if size > MAX_FILE_BYTES or MAX_HEADER_BYTES < header_size < size:
+        limits = f"{MAX_FILE_BYTES >> 30} GiB in all and {MAX_HEADER_BYTES >> 20} MiB of names and settings"
+        raise StoredFileError(f"{name}: the file is past the limit of {limits}")
+    stated, checksum = file.read(_CHECKSUM_DIGITS), zlib.crc32(head)
+    while chunk := file.read(_CHUNK_BYTES):
+        checksum = zlib.crc32(chunk, checksum)
+    return stated, b"%08x" % checksum
+
+
+def _record(text: str, name: str, kind: str, newest_version: int) -> tuple[int, dict[str, Any]]:
+    match json.loads(text[_CHECKSUM_DIGITS:]):
+        case {"kind": str(other)} if other != kind:
+            raise StoredFileError(f"{name}: it is a dotsrs {other[:40]!r} file, where {kind!r} is needed")
+        case {"version": int(version)} if version > newest_version:
+            raise StoredFileError(f"{name}: the {kind} is from a newer release (format {version}); update dotsrs")
+        case {"kind": str(), "version": int(version), "meta": dict(meta)}:
+            return version, meta
+    raise ValueError("no kind, version and values")
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
