@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dotsrs._native import __version__
-from dotsrs.errors import ArgumentError, DamagedVideoError, DotsrsError, StoredFileError, VideoError
+from dotsrs.errors import ArgumentError, DamagedVideoError, DatasetError, DotsrsError, StoredFileError, VideoError
 
 if TYPE_CHECKING:
     from dotsrs.frames import Frame, Objects
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ArgumentError",
     "DamagedVideoError",
+    "DatasetError",
     "DotsrsError",
     "Frame",
     "Objects",

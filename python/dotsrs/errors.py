@@ -19,3 +19,7 @@ class DamagedVideoError(VideoError):
 
 class StoredFileError(DotsrsError):
     """A model or an index that is missing, damaged, foreign, too large or from a newer release."""
+
+
+class DatasetError(ArgumentError):
+    """A label table or a folder of labelled clips that is missing, incomplete or ambiguous."""
