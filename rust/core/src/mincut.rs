@@ -1,16 +1,16 @@
 //! The minimum s-t cut of a 4-connected pixel grid.
 //!
 //! The method is that of Boykov and Kolmogorov (2004): search trees grow from the source and the sink, flow is sent
-//! where they touch, and the trees are mended rather than grown anew. Two things suit it to masks. Neighbours of
-//! opposite sign cancel before any tree exists, which removes most noise. And the sink's roots start passive, so clear
-//! background is never searched: the cut is known as soon as the source's tree cannot grow.
+//! where they touch, and the trees are mended rather than grown anew. Two things suit it to masks. Before any tree
+//! exists, a sweep there and back drains stray foreground evidence into the background around it. And the sink's roots
+//! start passive, so clear background is never searched: the cut is known as soon as the source's tree cannot grow.
 
 use std::collections::VecDeque;
 
 use crate::{Error, Result};
 
-/// The largest edge cost. An edge's residual capacity can reach twice its cost, and must fit an `i32`.
-pub const MAX_COST: i32 = i32::MAX / 2;
+/// The largest size of a unary or an edge cost. A pixel's unary and its four edges together must fit an `i32`.
+pub const MAX_COST: i32 = 1 << 28;
 
 /// One of a node's four edges. Opposite directions differ in the lowest bit.
 type Direction = usize;
@@ -82,7 +82,7 @@ impl GridCut {
     /// labellings, the one with the least foreground is given.
     ///
     /// # Errors
-    /// If a slice has another length, a unary is `i32::MIN`, or an edge cost is negative or above [`MAX_COST`].
+    /// If a slice has another length, an edge cost is negative, or a value's size is above [`MAX_COST`].
     pub fn solve(
         &mut self,
         width: usize,
@@ -98,9 +98,9 @@ impl GridCut {
         }
         let pixels = width..width + unary.len();
         self.load(width, unary, right, down);
-        for node in pixels.clone() {
-            self.plant(node);
-        }
+        pixels.clone().for_each(|node| self.drain(node, [RIGHT, DOWN]));
+        pixels.clone().rev().for_each(|node| self.drain(node, [LEFT, UP]));
+        pixels.clone().for_each(|node| self.plant(node));
         while let Some(node) = self.active.pop_front() {
             while let Some((from, direction)) = self.grow(node) {
                 self.augment(from, direction);
@@ -140,20 +140,19 @@ impl GridCut {
             }));
         }
         self.nodes.resize(unary.len() + 2 * width, Node::default());
-        for node in width..width + unary.len() {
-            self.cancel(node);
-        }
     }
 
-    /// Send what a node has from the source straight to those neighbours that lead to the sink.
-    fn cancel(&mut self, node: usize) {
+    /// Hand what a node has from the source to the neighbours that the sweep reaches later.
+    ///
+    /// Moving excess along an edge, within its capacity, changes every cut by the same amount.
+    #[inline(always)]
+    fn drain(&mut self, node: usize, onward: [Direction; 2]) {
         if self.nodes[node].excess <= 0 {
             return;
         }
-        for direction in [UP, LEFT, RIGHT, DOWN] {
+        for direction in onward {
             let next = self.neighbour(node, direction);
-            let Node { excess, residual, .. } = self.nodes[node];
-            let amount = excess.min(residual[direction]).min(-self.nodes[next].excess).max(0);
+            let amount = self.nodes[node].excess.min(self.nodes[node].residual[direction]);
             self.push(node, direction, amount);
             self.nodes[node].excess -= amount;
             self.nodes[next].excess += amount;
@@ -185,16 +184,12 @@ impl GridCut {
                 continue;
             }
             let next = &mut self.nodes[index];
-            let free = next.tree == Tree::Free;
-            if !free && next.tree != tree {
-                return Some((from, along));
-            }
-            if free || (next.checked <= checked && next.depth > depth + 1) {
+            if next.tree == Tree::Free {
                 (next.tree, next.parent) = (tree, Parent::Neighbour(opposite(direction) as u8));
                 (next.depth, next.checked) = (depth + 1, checked);
-            }
-            if free {
                 self.activate(index);
+            } else if next.tree != tree {
+                return Some((from, along));
             }
         }
         None
@@ -230,7 +225,7 @@ impl GridCut {
             self.push(from, along, amount);
             if self.nodes[from].residual[along] == 0 {
                 self.nodes[node].parent = Parent::None;
-                self.orphans.push_front(node);
+                self.orphans.push_back(node);
             }
             node = parent;
         }
@@ -238,7 +233,7 @@ impl GridCut {
         root.excess -= root.excess.signum() * amount;
         if root.excess == 0 {
             root.parent = Parent::None;
-            self.orphans.push_front(node);
+            self.orphans.push_back(node);
         }
     }
 
@@ -350,7 +345,7 @@ impl GridCut {
 }
 
 fn check(pixels: Option<usize>, unary: &[i32], right: &[i32], down: &[i32], foreground: &[bool]) -> Result<()> {
-    let inputs = [("unary", unary, -i32::MAX, i32::MAX), ("right", right, 0, MAX_COST), ("down", down, 0, MAX_COST)];
+    let inputs = [("unary", unary, -MAX_COST, MAX_COST), ("right", right, 0, MAX_COST), ("down", down, 0, MAX_COST)];
     for (name, values, least, most) in inputs {
         if Some(values.len()) != pixels {
             return Err(Error::Shape(name));

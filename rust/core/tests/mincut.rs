@@ -55,7 +55,7 @@ impl Grid {
 fn flow_and_energy_equal_an_independent_maximum_flow() {
     let mut rng = SmallRng::seed_from_u64(0);
     let mut solver = GridCut::default();
-    for (most_unary, most_cost) in [(1, 1), (3, 9), (300, 0), (300, 80), (300, 300), (100, 900), (i32::MAX, MAX_COST)] {
+    for (most_unary, most_cost) in [(1, 1), (3, 9), (300, 0), (300, 80), (300, 300), (100, 900), (MAX_COST, MAX_COST)] {
         for round in 0..60 {
             let mut grid = Grid::random(&mut rng, 24, most_unary, most_cost);
             if round % 2 == 0 {
@@ -81,6 +81,14 @@ fn ties_go_to_the_background() {
             .min_by_key(|labels| (grid.energy(labels), labels.iter().filter(|&&label| label).count()));
         assert_eq!(Some(grid.solve(&mut GridCut::default()).1), best);
     }
+}
+
+#[test]
+fn the_largest_costs_do_not_overflow() {
+    let most = vec![MAX_COST; 81];
+    let mut grid = Grid { width: 9, height: 9, unary: most.clone(), right: most.clone(), down: most };
+    grid.unary[40] = -MAX_COST;
+    assert_eq!(grid.solve(&mut GridCut::default()), (MAX_COST.into(), vec![true; 81]));
 }
 
 #[test]
