@@ -2,10 +2,19 @@
 
 use pyo3::prelude::*;
 
+mod arrays;
 mod error;
+mod finder;
+mod found;
+mod tracking;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<tracking::MotionTracker>()?;
+    module.add_class::<finder::ObjectFinder>()?;
+    module.add_class::<found::Found>()?;
+    module.add_class::<tracking::Step>()?;
+    module.add_function(wrap_pyfunction!(tracking::retune, module)?)?;
     Ok(())
 }

@@ -1,6 +1,18 @@
 //! The loops of dotsrs over points, compositions, pixels and matches. This crate knows no Python.
 
 mod error;
+pub mod field;
+pub mod finder;
+pub mod foreground;
+pub mod geometry;
 pub mod mincut;
+pub mod motion;
+pub mod neighbours;
+pub mod objects;
+pub mod raster;
+mod statistics;
+pub mod tracking;
+pub mod tune;
+mod warp;
 
 pub use error::{Error, Result};

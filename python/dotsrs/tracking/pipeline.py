@@ -1,0 +1,87 @@
+"""The way of a picture through the tracker."""
+
+from collections import deque
+from collections.abc import Iterator
+from math import sqrt
+
+import cv2
+import numpy as np
+
+from dotsrs import _native
+from dotsrs.arrays import Image, Size
+from dotsrs.errors import ArgumentError
+from dotsrs.frames import Dots, Frame, Objects, Segments
+from dotsrs.tracking import flow
+from dotsrs.video import Picture
+
+WORKING_AREA = 111_000
+"""The most pixels that a picture is tracked at."""
+MOST_SEGMENTS = 16
+MOST_OBJECTS = 255
+
+
+def working_size(size: Size) -> Size:
+    """The size at which a picture is tracked. A power of two is taken where one is near, as halving is cheap."""
+    scale = min(1.0, sqrt(WORKING_AREA / (size[0] * size[1])))
+    scale = next((2.0**-k for k in range(8) if 0.8 * scale <= 2.0**-k <= 1.1 * scale), scale)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def check_segments(segments: int | None) -> None:
+    if segments is not None and not (isinstance(segments, int | np.integer) and 2 <= segments <= MOST_SEGMENTS):
+        raise ArgumentError(f"segments must be a whole number from 2 to {MOST_SEGMENTS}, not {segments!r}")
+
+
+class Pipeline:
+    """Takes pictures of one size, and gives their frames in order: at once, or after a bounded look ahead."""
+
+    def __init__(
+        self, size: Size, rate: float, *, look_ahead: bool, segments: int | None, masks: bool, pictures: bool
+    ) -> None:
+        self.size = size
+        self._working = working_size(size)
+        self._scale = (size[0] / self._working[0], size[1] / self._working[1])
+        self._motion = _native.MotionTracker(*self._working, segments)
+        most = segments - 1 if segments else MOST_OBJECTS
+        self._finder = _native.ObjectFinder(*self._working, rate, look_ahead, most)
+        self._masks, self._pictures = masks, pictures
+        self._previous: Image = np.empty((0, 0), np.uint8)
+        self._waiting: deque[tuple[int, float, Picture | None]] = deque()
+
+    def push(self, picture: Picture) -> Iterator[Frame]:
+        """Take the next picture, and give the frames that are ready now."""
+        gray = picture.gray(self._working)
+        arrivals = flow.follow(self._previous, gray, *self._motion.points())
+        step = self._motion.step(picture.time, *arrivals, flow.corner_strengths(gray))
+        self._finder.push(step, np.asarray(cv2.GaussianBlur(gray, (3, 3), 0)))
+        self._previous = gray
+        self._waiting.append((picture.index, picture.time, picture if self._pictures else None))
+        return self._ready(ended=False)
+
+    def finish(self) -> Iterator[Frame]:
+        """The frames that were still waiting for later ones."""
+        return self._ready(ended=True)
+
+    def _ready(self, *, ended: bool) -> Iterator[Frame]:
+        while (found := self._finder.pop(ended)) is not None:
+            index, time, picture = self._waiting.popleft()
+            ids, boxes, centers = found.objects(self._scale)
+            mask = values = None
+            if self._masks:
+                values = ((ids - 1) % 255 + 1).astype(np.uint8)
+                mask = np.zeros(self.size[::-1], np.uint8)
+                for value, (x0, y0, x1, y1) in zip(values, boxes.astype(int), strict=True):
+                    mask[y0:y1, x0:x1] = value
+            yield Frame(
+                index=index,
+                time=time,
+                size=self.size,
+                camera=found.camera(self._scale),
+                starts_shot=found.starts_shot,
+                objects=Objects(ids, boxes, centers, values),
+                points=Dots(*found.points(self._scale)),
+                compositions=Dots(*found.compositions(self._scale)),
+                segments=Segments(*found.segments(self._scale)),
+                mask=mask,
+                picture=picture,
+            )

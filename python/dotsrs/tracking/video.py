@@ -1,0 +1,87 @@
+"""`track`: a video in, its frames out."""
+
+from collections.abc import Generator
+from typing import Self
+
+from dotsrs.errors import DamagedVideoError
+from dotsrs.frames import Frame
+from dotsrs.tracking.pipeline import Pipeline, check_segments, working_size
+from dotsrs.video import Picture, Source, Time, Video, read
+
+
+def track(
+    video: Source,
+    *,
+    masks: bool = False,
+    pictures: bool = False,
+    segments: int | None = None,
+    start: Time | None = None,
+    end: Time | None = None,
+    every: int = 1,
+) -> "Tracking":
+    """Find and follow the moving things in a video.
+
+    Frames come lazily, about a second of video behind the reader: that look ahead confirms objects and fills
+    in their first frames. A live source has none.
+
+    Args:
+        video: a file, a folder of frames, a stream's URL or a camera's number.
+        masks: whether frames have a `mask`. Boxes then come from the masks.
+        pictures: whether frames keep their decoded `picture`.
+        segments: the number of segments, the background's included, which allows one object fewer.
+        start, end: seconds or "hh:mm:ss". Indices and times stay the whole video's.
+        every: look at one frame in this many.
+
+    Raises:
+        VideoError: at once, if the video cannot be read.
+        DamagedVideoError: from the iterator, after every readable frame.
+    """
+    check_segments(segments)
+
+    def shrink(picture: Picture) -> None:
+        picture.gray(working_size(picture.size))
+
+    source = read(video, start=start, end=end, every=every, prepare=shrink)
+    pipeline = Pipeline(
+        source.size, source.rate / every, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
+    )
+    return Tracking(source, _frames(source, pipeline))
+
+
+class Tracking:
+    """The frames of a video, in order. It closes at its end, in a `with` block, or when it is dropped.
+
+    Attributes:
+        video: the open source, with its `name`, `size`, `rate`, `expected_frames` and `live`.
+    """
+
+    def __init__(self, video: Video, frames: Generator[Frame]) -> None:
+        self.video = video
+        self._frames = frames
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Frame:
+        return next(self._frames)
+
+    def close(self) -> None:
+        """Stop tracking and free the source."""
+        self._frames.close()
+        self.video.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _frames(video: Video, pipeline: Pipeline) -> Generator[Frame]:
+    try:
+        for picture in video:
+            yield from pipeline.push(picture)
+    except DamagedVideoError:
+        yield from pipeline.finish()
+        raise
+    yield from pipeline.finish()

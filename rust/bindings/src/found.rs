@@ -1,0 +1,103 @@
+//! A frame's result as columns. `scale` is the shown picture's size over the working picture's, per axis.
+
+use dotsrs_core::finder;
+use dotsrs_core::geometry::Vec2;
+use dotsrs_core::motion::Motion;
+use numpy::ndarray::{Array2, Array3};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3};
+use pyo3::prelude::*;
+
+use crate::arrays::table;
+
+type Ids<'py> = Bound<'py, PyArray1<i64>>;
+type Table<'py> = Bound<'py, PyArray2<f32>>;
+type Dots<'py> = (Ids<'py>, Table<'py>, Table<'py>, Ids<'py>, Ids<'py>);
+
+/// A frame with its objects.
+#[pyclass(frozen)]
+pub struct Found(pub finder::Found);
+
+#[pymethods]
+impl Found {
+    #[getter]
+    fn starts_shot(&self) -> bool {
+        self.0.judged.step.starts_shot
+    }
+
+    /// The map of the background.
+    fn camera<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> Bound<'py, PyArray2<f64>> {
+        let camera = shown(&self.0.judged.step.camera, scale);
+        Array2::from_shape_fn((3, 3), |cell| camera.0[cell].into()).into_pyarray(py)
+    }
+
+    /// Ids, boxes and centres.
+    fn objects<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> (Ids<'py>, Table<'py>, Table<'py>) {
+        let objects = || self.0.objects.iter();
+        let size = self.0.judged.step.size;
+        let place = |at: Vec2| (at * self.0.cell).inf(&size).component_mul(&scale.into());
+        let corners = objects().map(|object| [place(object.rect.min), place(object.rect.max)]);
+        (
+            ids(py, objects().map(|object| object.id)),
+            table(py, corners.map(|[min, max]| [min.x, min.y, max.x, max.y])),
+            table(py, objects().map(|object| place(object.center()).into())),
+        )
+    }
+
+    /// Ids, positions, flows, segments and objects of the points that were followed into the frame.
+    fn points<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> Dots<'py> {
+        let followed = self.0.judged.step.points.iter().filter(|point| point.age > 0);
+        self.dots(py, scale, followed.map(|p| (p.id, p.position, p.flow, p.segment)))
+    }
+
+    /// The same of the compositions.
+    fn compositions<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> Dots<'py> {
+        self.dots(py, scale, self.0.judged.step.compositions.iter().map(|c| (c.id, c.position, c.flow, c.segment)))
+    }
+
+    /// Ids, motions and centres of the segments, and whether each is background.
+    fn segments<'py>(
+        &self,
+        py: Python<'py>,
+        scale: [f32; 2],
+    ) -> (Ids<'py>, Bound<'py, PyArray3<f64>>, Table<'py>, Bound<'py, PyArray1<bool>>) {
+        let segments = &self.0.judged.step.segments;
+        let motions: Vec<_> = segments.iter().map(|segment| shown(&segment.motion, scale)).collect();
+        (
+            ids(py, segments.iter().map(|segment| segment.id.into())),
+            Array3::from_shape_fn((motions.len(), 3, 3), |(i, row, column)| motions[i].0[(row, column)].into())
+                .into_pyarray(py),
+            table(py, segments.iter().map(|segment| to_shown(scale).apply(segment.center).into())),
+            PyArray1::from_iter(py, self.0.background_segments()),
+        )
+    }
+}
+
+impl Found {
+    fn dots<'py>(
+        &self,
+        py: Python<'py>,
+        scale: [f32; 2],
+        dots: impl Iterator<Item = (u64, Vec2, Vec2, u32)> + Clone,
+    ) -> Dots<'py> {
+        let (object_at, to_shown) = (self.0.object_finder(), to_shown(scale));
+        (
+            ids(py, dots.clone().map(|dot| dot.0)),
+            table(py, dots.clone().map(|dot| to_shown.apply(dot.1).into())),
+            table(py, dots.clone().map(|dot| dot.2.component_mul(&scale.into()).into())),
+            ids(py, dots.clone().map(|dot| dot.3.into())),
+            ids(py, dots.map(|dot| object_at(dot.1).map_or(0, |object| object.id))),
+        )
+    }
+}
+
+fn ids(py: Python<'_>, ids: impl Iterator<Item = u64>) -> Ids<'_> {
+    PyArray1::from_iter(py, ids.map(u64::cast_signed))
+}
+
+fn to_shown(scale: [f32; 2]) -> Motion {
+    Motion::enlarging(scale.into())
+}
+
+fn shown(motion: &Motion, scale: [f32; 2]) -> Motion {
+    motion.seen_through(&to_shown(scale))
+}

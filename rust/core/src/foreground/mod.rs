@@ -1,0 +1,94 @@
+//! Which parts of a frame move against the background.
+
+pub mod backdrop;
+pub mod movement;
+
+use backdrop::Backdrop;
+use movement::Judged;
+
+use crate::field::Field;
+use crate::geometry::Vec2;
+use crate::objects::blobs::Blob;
+use crate::raster::Raster;
+use crate::t;
+use crate::tracking::spacing;
+
+/// Pixels to a cell of the foreground map.
+pub const CELL: f32 = 2.0;
+
+/// The cells of a foreground map for a picture of `size`.
+pub fn shape(size: Vec2) -> (usize, usize) {
+    ((size.x / CELL).ceil() as usize, (size.y / CELL).ceil() as usize)
+}
+
+/// A coarse map of what moves, from the points' verdicts and the background's looks.
+#[derive(Debug, Clone)]
+pub struct Foreground {
+    /// Whether each cell is foreground.
+    pub cells: Raster<bool>,
+    /// How surely each cell has changed both from the background and from the previous frame, from 0 to 1.
+    pub stir: Raster<f32>,
+    /// The points' verdicts, spread over the cells.
+    pub moving: Raster<f32>,
+    /// The backdrop's verdicts.
+    pub changed: Raster<f32>,
+    size: Vec2,
+    backdrop: Backdrop<1>,
+    image: [Raster<f32>; 1],
+    previous: Raster<f32>,
+}
+
+impl Foreground {
+    /// For pictures of `size` at `rate` frames a second.
+    pub fn new(size: Vec2, rate: f32) -> Self {
+        let (width, height) = shape(size);
+        let blank = Raster::filled(width, height, 0.0);
+        Self {
+            cells: Raster::filled(width, height, false),
+            stir: blank.clone(),
+            moving: blank.clone(),
+            changed: blank.clone(),
+            size,
+            backdrop: Backdrop::new((width, height), CELL, rate),
+            image: Default::default(),
+            previous: blank,
+        }
+    }
+
+    /// Maps the frame whose brightness is `image`.
+    pub fn update(&mut self, judged: &Judged, image: &Raster<u8>) {
+        if judged.step.starts_shot {
+            self.backdrop.clear();
+        }
+        let mut field = Field::new(self.size, spacing(self.size) * t!("FPITCH", 0.5));
+        for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts) {
+            field.add(point.position, [verdict.moving, 0.0, 0.0], verdict.weight);
+        }
+        field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.05));
+        self.moving = field.rendered(self.cells.shape(), CELL);
+        self.image[0] = image.map(|&level| f32::from(level));
+        self.backdrop.compare(&judged.step.camera, &self.image, &mut self.changed);
+        let mut evidence = self.moving.clone();
+        let (wp, wn, bias, mn, flick) =
+            (t!("FWP", 2.0), t!("FWN", 1.5), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0));
+        for (value, &changed) in evidence.cells_mut().iter_mut().zip(self.changed.cells()) {
+            *value = value.max(0.0) + mn * value.min(0.0) + changed * if changed > 0.0 { wp } else { wn } - bias;
+        }
+        evidence.blur();
+        self.cells = evidence.map(|&value| value > 0.0);
+        let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
+        for ((stir, changed), (before, &now)) in self.stir.cells_mut().iter_mut().zip(self.changed.cells()).zip(frames)
+        {
+            *stir = if (now - *before).abs() > flick { changed.max(0.0).powi(2) } else { 0.0 };
+            *before = now;
+        }
+    }
+
+    /// Learns the background from the frame last mapped, except where points move or `tracked` things lie.
+    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) {
+        let cover = t!("COVER", 0.0);
+        let mut covered = self.moving.map(|&value| value > cover);
+        tracked.for_each(|blob| blob.paint(&mut covered, true));
+        self.backdrop.learn(&covered);
+    }
+}

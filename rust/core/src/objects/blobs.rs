@@ -1,0 +1,125 @@
+//! The connected parts of a foreground map.
+
+use crate::geometry::{Rect, Vec2};
+use crate::raster::Raster;
+
+/// Cells side by side in a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Run {
+    /// The row.
+    pub y: usize,
+    /// The first column.
+    pub start: usize,
+    /// One past the last column.
+    pub end: usize,
+}
+
+/// A set of cells.
+#[derive(Debug, Clone)]
+pub struct Blob {
+    /// Its cells.
+    pub runs: Vec<Run>,
+    /// Its box, along the cells' outer edges: cell `(x, y)` spans `x..x + 1` and `y..y + 1`.
+    pub rect: Rect,
+    /// The number of its cells.
+    pub area: f32,
+}
+
+impl Default for Blob {
+    fn default() -> Self {
+        Self { runs: Vec::new(), rect: Rect::EMPTY, area: 0.0 }
+    }
+}
+
+impl Blob {
+    /// Adds cells that it does not have yet.
+    pub fn add(&mut self, run: Run) {
+        let min = Vec2::new(run.start as f32, run.y as f32);
+        self.rect = self.rect.union(&Rect { min, max: Vec2::new(run.end as f32, min.y + 1.0) });
+        self.area += (run.end - run.start) as f32;
+        match self.runs.last_mut() {
+            Some(last) if last.y == run.y && last.end == run.start => last.end = run.end,
+            _ => self.runs.push(run),
+        }
+    }
+
+    /// Adds the cells of `other`.
+    pub fn absorb(&mut self, other: &Self) {
+        other.runs.iter().for_each(|&run| self.add(run));
+    }
+
+    /// Its cells, as `(x, y)`.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.runs.iter().flat_map(|run| (run.start..run.end).map(|x| (x, run.y)))
+    }
+
+    /// How many of its cells lie in `rect`.
+    pub fn area_in(&self, rect: &Rect) -> f32 {
+        if self.rect.intersection(rect).area() == 0.0 {
+            return 0.0;
+        }
+        let rows = self.runs.iter().filter(|run| (rect.min.y..rect.max.y).contains(&(run.y as f32 + 0.5)));
+        rows.map(|run| (rect.max.x.min(run.end as f32) - rect.min.x.max(run.start as f32)).max(0.0)).sum()
+    }
+
+    /// The mean of its cells' middles.
+    pub fn center(&self) -> Vec2 {
+        let moment = |run: &Run| {
+            Vec2::new((run.start + run.end) as f32 / 2.0, run.y as f32 + 0.5) * (run.end - run.start) as f32
+        };
+        self.runs.iter().map(moment).sum::<Vec2>() / self.area.max(1.0)
+    }
+
+    /// Sets its cells in `raster` to `value`.
+    pub fn paint<T: Clone>(&self, raster: &mut Raster<T>, value: T) {
+        self.runs.iter().for_each(|run| raster.row_mut(run.y)[run.start..run.end].fill(value.clone()));
+    }
+
+    /// Deals its cells out to `count` parts; `part_of` takes a cell's middle.
+    pub fn split(&self, count: usize, mut part_of: impl FnMut(Vec2) -> usize) -> Vec<Self> {
+        let mut parts = vec![Self::default(); count];
+        for (x, y) in self.cells() {
+            parts[part_of(Vec2::new(x as f32 + 0.5, y as f32 + 0.5))].add(Run { y, start: x, end: x + 1 });
+        }
+        parts
+    }
+}
+
+/// The sets of true cells that touch by a side or a corner.
+pub fn connected(foreground: &Raster<bool>) -> Vec<Blob> {
+    let (mut runs, mut parents) = (Vec::<Run>::new(), Vec::<usize>::new());
+    let mut above = 0;
+    for y in 0..foreground.height() {
+        let (row, first, mut x) = (foreground.row(y), runs.len(), 0);
+        while let Some(gap) = row[x..].iter().position(|&cell| cell) {
+            let start = x + gap;
+            x = start + row[start..].iter().take_while(|&&cell| cell).count();
+            parents.push(runs.len());
+            above += runs[above..first].iter().take_while(|run| run.end < start).count();
+            for touching in (above..first).take_while(|&index| runs[index].start <= x) {
+                let (a, b) = (root(&mut parents, touching), root(&mut parents, runs.len()));
+                parents[a.max(b)] = a.min(b);
+            }
+            runs.push(Run { y, start, end: x });
+        }
+        above = first;
+    }
+    let (mut blobs, mut blob_of) = (Vec::<Blob>::new(), vec![0; runs.len()]);
+    for (index, &run) in runs.iter().enumerate() {
+        let root = root(&mut parents, index);
+        if root == index {
+            blob_of[root] = blobs.len();
+            blobs.push(Blob::default());
+        }
+        blobs[blob_of[root]].add(run);
+    }
+    blobs
+}
+
+fn root(parents: &mut [usize], mut index: usize) -> usize {
+    while parents[index] != index {
+        parents[index] = parents[parents[index]];
+        index = parents[index];
+    }
+    index
+}

@@ -1,0 +1,6 @@
+//! From foreground to objects that can be counted.
+
+pub mod blobs;
+pub mod pieces;
+pub mod roster;
+pub mod tracks;

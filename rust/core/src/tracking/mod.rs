@@ -1,0 +1,112 @@
+//! From measured flow to compositions, segments and the camera: Ommer et al., Algorithm 2.
+
+pub mod camera;
+pub mod compositions;
+pub mod points;
+pub mod segmentation;
+
+use camera::Camera;
+use compositions::{Composition, Compositions};
+use points::{Arrival, Point, Points};
+use segmentation::{MOST_SEGMENTS, Segment, Segmentation};
+
+use crate::geometry::Vec2;
+use crate::motion::Motion;
+use crate::{Error, Result, t};
+
+/// w of (1), in point spacings: the paper's 30 pixels at its picture size, near enough.
+const COMPOSITION_RADIUS: f32 = 1.5;
+
+/// How everything moved from the previous frame into one frame.
+#[derive(Debug, Clone, Default)]
+pub struct Step {
+    /// The picture's width and height.
+    pub size: Vec2,
+    /// Whether nothing could be followed into this frame: it is the first, or follows a cut.
+    pub starts_shot: bool,
+    /// The map of the background.
+    pub camera: Motion,
+    /// By how many pixels that map typically misses a background point.
+    pub noise: f32,
+    /// The points, in order of id.
+    pub points: Vec<Point>,
+    /// The compositions.
+    pub compositions: Vec<Composition>,
+    /// The segments.
+    pub segments: Vec<Segment>,
+}
+
+/// Follows the motion of a video, frame by frame.
+#[derive(Debug, Clone)]
+pub struct MotionTracker {
+    size: Vec2,
+    time: f64,
+    points: Points,
+    compositions: Compositions,
+    segmentation: Segmentation,
+    camera: Camera,
+}
+
+/// The distance between neighbouring points in a picture of `size`, in pixels.
+pub fn spacing(size: Vec2) -> f32 {
+    (size.product() / t!("NP", 1400.0)).sqrt().round().max(t!("MINSP", 6.0))
+}
+
+impl MotionTracker {
+    /// A tracker for pictures of `width` by `height`, with a number of `segments` that is fixed or else chosen.
+    pub fn new(width: u16, height: u16, segments: Option<usize>) -> Result<Self> {
+        if width == 0 || height == 0 {
+            return Err(Error::Shape("a picture"));
+        }
+        if segments.is_some_and(|count| !(1..=MOST_SEGMENTS).contains(&count)) {
+            return Err(Error::Range("the number of segments"));
+        }
+        let size = Vec2::new(width.into(), height.into());
+        Ok(Self {
+            size,
+            time: 0.0,
+            points: Points::new(size, spacing(size) as usize),
+            compositions: Compositions::new(size, COMPOSITION_RADIUS * spacing(size)),
+            segmentation: Segmentation::new(segments),
+            camera: Camera::default(),
+        })
+    }
+
+    /// The points to follow into the next frame. Their flow is the best guess for their next step.
+    pub fn points(&self) -> &[Point] {
+        &self.points.list
+    }
+
+    /// Takes the frame at `time`: where each of [`Self::points`] arrived, and each pixel's corner strength.
+    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32]) -> Result<Step> {
+        if arrivals.len() != self.points.list.len() {
+            return Err(Error::Shape("the flow"));
+        }
+        if corners.len() != self.size.x as usize * self.size.y as usize {
+            return Err(Error::Shape("the corner map"));
+        }
+        let elapsed = (time - std::mem::replace(&mut self.time, time)).max(0.0) as f32;
+        let starts_shot = self.points.advance(arrivals) < t!("CUT", 0.08);
+        if starts_shot {
+            self.points.list.clear();
+        }
+        let points = &mut self.points.list;
+        let jolt = self.compositions.gather(points);
+        self.segmentation.update(&mut self.compositions.list, jolt);
+        for point in points.iter_mut() {
+            point.segment = self.segmentation.best(point.origin(), point.position).0;
+        }
+        self.compositions.advance(points);
+        self.camera.update(points, &self.segmentation.list, self.size, elapsed);
+        self.points.top_up(corners, &self.camera.motion);
+        Ok(Step {
+            size: self.size,
+            starts_shot,
+            camera: self.camera.motion,
+            noise: self.camera.noise,
+            points: self.points.list.clone(),
+            compositions: self.compositions.list.clone(),
+            segments: self.segmentation.list.clone(),
+        })
+    }
+}
