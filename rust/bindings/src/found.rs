@@ -34,7 +34,7 @@ impl Found {
     fn objects<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> (Ids<'py>, Table<'py>, Table<'py>) {
         let objects = || self.0.objects.iter();
         let size = self.0.judged.step.size;
-        let place = |at: Vec2| (at * self.0.cell).inf(&size).component_mul(&scale.into());
+        let place = |at: Vec2| (at * self.0.cell).inf(&size).component_mul(&Vec2::from(scale));
         let corners = objects().map(|object| [place(object.rect.min), place(object.rect.max)]);
         (
             ids(py, objects().map(|object| object.id)),
@@ -83,7 +83,7 @@ impl Found {
         (
             ids(py, dots.clone().map(|dot| dot.0)),
             table(py, dots.clone().map(|dot| to_shown.apply(dot.1).into())),
-            table(py, dots.clone().map(|dot| dot.2.component_mul(&scale.into()).into())),
+            table(py, dots.clone().map(|dot| dot.2.component_mul(&Vec2::from(scale)).into())),
             ids(py, dots.clone().map(|dot| dot.3.into())),
             ids(py, dots.map(|dot| object_at(dot.1).map_or(0, |object| object.id))),
         )
