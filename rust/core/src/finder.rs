@@ -106,7 +106,7 @@ impl ObjectFinder {
             if let Some(debug) = &mut self.debug {
                 debug.push((
                     self.foreground.moving.clone(),
-                    self.foreground.changed.clone(),
+                    Raster::from_fn(self.foreground.cells.width(), self.foreground.cells.height(), |x, y| self.foreground.change.vote[(x, y)] * self.foreground.change.trust[(x, y)]),
                     self.foreground.cells.map(|&c| f32::from(u8::from(c)) - 0.5),
                 ));
             }

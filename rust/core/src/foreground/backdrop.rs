@@ -13,6 +13,15 @@ const MOST_SLIP: f32 = 0.7;
 /// Light and noise are measured on one cell in this many.
 const SAMPLING: usize = 97;
 
+/// What the backdrop says of each cell of a frame.
+#[derive(Debug, Clone, Default)]
+pub struct Change {
+    /// From -1, as ever, to 1, changed.
+    pub vote: Raster<f32>,
+    /// From 0, where the background is unknown or restless, to 1.
+    pub trust: Raster<f32>,
+}
+
 /// A model of the background in `C` channels, the first of which is brightness.
 ///
 /// Interpolating the model in every frame would blur it. So it is a sheet that may slip against the frame by
@@ -61,7 +70,7 @@ impl<const C: usize> Backdrop<C> {
 
     /// Follows the `camera` into `image`, and says of each cell whether it has changed: from -1, no, to 1, yes.
     /// Where the background is unknown or restless, the answer is near 0.
-    pub fn compare(&mut self, camera: &Motion, image: &[Raster<f32>; C], changed: &mut Raster<f32>) {
+    pub fn compare(&mut self, camera: &Motion, image: &[Raster<f32>; C], change: &mut Change) {
         self.follow(&camera.in_cells(self.cell));
         let to_pixels = Motion::enlarging(Vec2::repeat(self.cell)).after(&self.slip);
         Raster::warp(image.each_ref(), &to_pixels, None, self.seen.each_mut());
@@ -73,14 +82,14 @@ impl<const C: usize> Backdrop<C> {
             }
         }
         self.noise = self.typical(t!("BNQ", 0.7), |cell| self.distance.cells()[cell]).unwrap_or_default();
-        changed.reset(self.distance.width(), self.distance.height(), 0.0);
+        for map in [&mut change.vote, &mut change.trust] { map.reset(self.distance.width(), self.distance.height(), 0.0); }
         judge(
             self.distance.cells(),
             self.deviation.cells(),
             self.sightings.cells(),
             self.noise,
             self.period,
-            changed.cells_mut(),
+            change,
         );
     }
 
@@ -145,16 +154,14 @@ impl<const C: usize> Backdrop<C> {
 }
 
 #[multiversion(targets = "simd")]
-fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, changed: &mut [f32]) {
+fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
     let (floor, kd, kn, k0, ks, kt) =
-        (t!("BFLOOR", 8.0), t!("BKD", 3.0), t!("BKN", 2.0), t!("BK0", 3.0), t!("BKS", 0.3), t!("BKT", 25.0));
-    let (ks2, kt2) = (t!("BKS2", 0.5), t!("BKT2", 20.0));
-    for (((changed, distance), deviation), sightings) in changed.iter_mut().zip(distance).zip(deviation).zip(sightings)
-    {
+        (t!("BFLOOR", 8.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
+    let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
+    for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
         let tolerance = floor + kd * (deviation + k0 * noise / (sightings + 1.0)) + kn * noise;
-        let vote = (distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance);
-        let (ripe, blunt) = if vote > 0.0 { (ks, kt) } else { (ks2, kt2) };
+        *vote = (distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance);
         let seconds = sightings * period;
-        *changed = vote * seconds / ((seconds + ripe) * (1.0 + (tolerance / blunt).powi(4)));
+        *trust = seconds / ((seconds + ks) * (1.0 + (tolerance / kt).powi(4)));
     }
 }

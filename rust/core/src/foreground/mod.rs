@@ -3,7 +3,7 @@
 pub mod backdrop;
 pub mod movement;
 
-use backdrop::Backdrop;
+use backdrop::{Backdrop, Change};
 use movement::Judged;
 
 use crate::field::Field;
@@ -31,7 +31,7 @@ pub struct Foreground {
     /// The points' verdicts, spread over the cells.
     pub moving: Raster<f32>,
     /// The backdrop's verdicts.
-    pub changed: Raster<f32>,
+    pub change: Change,
     size: Vec2,
     backdrop: Backdrop<1>,
     image: [Raster<f32>; 1],
@@ -47,7 +47,7 @@ impl Foreground {
             cells: Raster::filled(width, height, false),
             stir: blank.clone(),
             moving: blank.clone(),
-            changed: blank.clone(),
+            change: Change::default(),
             size,
             backdrop: Backdrop::new((width, height), CELL, rate),
             image: Default::default(),
@@ -64,29 +64,29 @@ impl Foreground {
         for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts) {
             field.add(point.position, [verdict.moving, 0.0, 0.0], verdict.weight);
         }
-        field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.05));
+        field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.08));
         self.moving = field.rendered(self.cells.shape(), CELL);
         self.image[0] = image.map(|&level| f32::from(level));
-        self.backdrop.compare(&judged.step.camera, &self.image, &mut self.changed);
+        self.backdrop.compare(&judged.step.camera, &self.image, &mut self.change);
         let mut evidence = self.moving.clone();
-        let (wp, wn, bias, mn, flick) =
-            (t!("FWP", 2.0), t!("FWN", 1.5), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0));
-        for (value, &changed) in evidence.cells_mut().iter_mut().zip(self.changed.cells()) {
-            *value = value.max(0.0) + mn * value.min(0.0) + changed * if changed > 0.0 { wp } else { wn } - bias;
+        let (wp, wn, bias, mn, flick, mute) = (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
+        let change = || self.change.vote.cells().iter().zip(self.change.trust.cells());
+        for (value, (&vote, &trust)) in evidence.cells_mut().iter_mut().zip(change()) {
+            let points = value.max(0.0) + mn * value.min(0.0) - bias;
+            *value = points * (1.0 - mute * trust).max(0.0) + vote * trust * if vote > 0.0 { wp } else { wn };
         }
-        evidence.blur();
+        if t!("EBLUR", 1.0) > 0.0 { evidence.blur(); }
         self.cells = evidence.map(|&value| value > 0.0);
         let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
-        for ((stir, changed), (before, &now)) in self.stir.cells_mut().iter_mut().zip(self.changed.cells()).zip(frames)
-        {
-            *stir = if (now - *before).abs() > flick { changed.max(0.0).powi(2) } else { 0.0 };
+        for ((stir, (vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {
+            *stir = if (now - *before).abs() > flick { (vote.max(0.0) * trust).powi(2) } else { 0.0 };
             *before = now;
         }
     }
 
     /// Learns the background from the frame last mapped, except where points move or `tracked` things lie.
     pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) {
-        let cover = t!("COVER", 0.0);
+        let cover = t!("COVER", 0.2);
         let mut covered = self.moving.map(|&value| value > cover);
         tracked.for_each(|blob| blob.paint(&mut covered, true));
         self.backdrop.learn(&covered);

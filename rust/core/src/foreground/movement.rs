@@ -97,7 +97,7 @@ impl Movement {
             if sure > 0.01 {
                 self.memory.push((point.id, sure));
             }
-            moving += (1.0 - moving) * (sure * t!("PMEMW", 0.7)).min(1.0);
+            moving += (1.0 - moving) * (sure * t!("PMEMW", 1.2)).min(1.0);
             let velocity = (a.velocity * a.steps + b.velocity * b.steps) / steps.max(1.0);
             let significance = (za * wa + zb * wb) / (wa + wb).max(1.0);
             verdicts.push(Verdict { moving, weight, velocity, steps, significance });
@@ -141,7 +141,7 @@ impl Movement {
             let [x, y, _] = parallax.at(position);
             (leg.velocity - Vec2::new(x, y)).norm()
         };
-        let rounds = t!("ROUNDS", 2.0) as usize;
+        let rounds = t!("ROUNDS", 0.0) as usize;
         for round in 0..=rounds {
             speeds.clear();
             speeds.extend(seen().map(|(point, leg)| stray(&parallax, point.position, leg)));
@@ -171,9 +171,9 @@ impl Movement {
             let speed = speeds.next().unwrap_or_default();
             let pan = (step.camera.apply(point.position) - point.position).norm();
             let systematic =
-                floor + t!("KU", 3.0) * unrest + t!("KPAN", 0.05) * pan + t!("KAR", 0.3) * around.at(point.position)[0];
+                floor + t!("KU", 2.0) * unrest + t!("KPAN", 0.02) * pan + t!("KAR", 0.2) * around.at(point.position)[0];
             let random =
-                (t!("KR0", 0.05) + t!("KR1", 0.3) / point.strength.max(0.1) + t!("KR2", 4.0) * step.noise * step.noise)
+                (t!("KR0", 0.05) + t!("KR1", 1.0) / point.strength.max(0.1) + t!("KR2", 4.0) * step.noise * step.noise)
                     / leg.steps.powf(t!("KRP", 1.5));
             speed / (systematic * systematic + random).sqrt()
         });

@@ -172,7 +172,7 @@ impl Roster {
             record.shown = objects.len() < self.most
                 && salience > bar * t!("RSAL", 1.2)
                 && mass >= bar * t!("RREL", 0.12) * strongest;
-            let rect = rect.intersection(&self.picture);
+            let rect = rect.grown(-(t!("SHRINK", 0.05) * rect.size().min()).min(t!("SHRINKMAX", 1.0))).intersection(&self.picture);
             if record.shown && rect.area() > 0.0 {
                 let id = *record.id.get_or_insert_with(|| {
                     self.next_id += 1;

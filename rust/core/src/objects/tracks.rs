@@ -170,8 +170,8 @@ impl Tracks {
         let distance = |track: &Track| {
             let seen = track.piece.as_ref()?;
             let expected = piece.blob.area_in(&track.rect) / piece.blob.area;
-            let reach = t!("GAP0", 0.2) * self.spacing
-                + (t!("GAP1", 0.1) + t!("GAP2", 0.3) * expected)
+            let reach = t!("GAP0", 0.1) * self.spacing
+                + (t!("GAP1", 0.03) + t!("GAP2", 0.3) * expected)
                     * (seen.blob.area + piece.blob.area).sqrt()
                     * (seen.blob.area.sqrt() / (t!("GAPS", 8.0) * self.spacing)).min(1.0);
             let (a, b) = (seen.blob.rect, piece.blob.rect);
