@@ -4,7 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dotsrs._native import __version__
-from dotsrs.errors import ArgumentError, DamagedVideoError, DatasetError, DotsrsError, StoredFileError, VideoError
+from dotsrs.errors import (
+    ArgumentError,
+    ClusterError,
+    DamagedVideoError,
+    DatasetError,
+    DotsrsError,
+    StoredFileError,
+    VideoError,
+)
 
 if TYPE_CHECKING:
     from dotsrs.frames import Frame, Objects
@@ -12,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ArgumentError",
+    "ClusterError",
     "DamagedVideoError",
     "DatasetError",
     "DotsrsError",

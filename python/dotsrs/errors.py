@@ -23,3 +23,14 @@ class StoredFileError(DotsrsError):
 
 class DatasetError(ArgumentError):
     """A label table or a folder of labelled clips that is missing, incomplete or ambiguous."""
+
+
+class ClusterError(DotsrsError):
+    """A cluster that cannot be reached, or that lost the work."""
+
+
+def describe(error: DotsrsError | OSError) -> str:
+    """An error as one line for a user."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from typing import Self
 
+from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
 from dotsrs.tracking.pipeline import Pipeline, check_segments, working_size
@@ -79,7 +80,8 @@ class Tracking:
 
 def _frames(video: Video, pipeline: Pipeline) -> Generator[Frame]:
     try:
-        for picture in video:
+        for count, picture in enumerate(video, start=1):
+            parallel.tick(count, video.expected_frames)
             yield from pipeline.push(picture)
     except DamagedVideoError:
         yield from pipeline.finish()

@@ -1,0 +1,3 @@
+from dotsrs._cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""Filling a template. Every value is escaped, and the page may load nothing but local video."""
+
+import base64
+
+import cv2
+
+from dotsrs import __version__
+from dotsrs.arrays import Image
+from dotsrs.storage import FilePath, replacing
+
+THUMBNAIL_QUALITY = 80
+
+
+def write_page(path: FilePath, template: str, *, title: str, **values: object) -> None:
+    """Write `templates/<template>`, atomically. Templates have the filter `clock`."""
+    import jinja2  # slow to import, and thumbnails are made without it
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dotsrs.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["clock"] = clock
+    page = environment.get_template(template)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(page.generate(title=title, version=__version__, **values))
+
+
+def thumbnail(image: Image, side: int = 160) -> str:
+    """A gray or BGR image as the `src` of an `img`, shrunk until neither side is longer than `side` pixels."""
+    height, width = image.shape[:2]
+    scale = min(1.0, side / max(height, width))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, THUMBNAIL_QUALITY])
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
+
+
+def clock(seconds: float) -> str:
+    """A time as a player shows it: 1:05.2 or 2:01:05.2."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{hours}:{tenths / 10:04.1f}"
