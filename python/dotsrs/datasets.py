@@ -20,6 +20,8 @@ MAX_TABLE_BYTES = 64 << 20
 
 _SEPARATORS = ",;\t|"
 _COLUMNS = ("path", "label", "group")
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _MAX_NAMED = 5
 
 _log = logging.getLogger(__name__)
@@ -135,6 +137,8 @@ def _records(text: str, needed: list[str]) -> Iterator[tuple[int, dict[str, str]
                 raise _Flaw(f"line {line} has more cells than the header; quote a cell that holds {separator!r}")
             if any("\n" in cells[column].strip() for column in _COLUMNS):
                 raise _Flaw(f"a cell that ends on line {line} spans lines; is a quote left open?")
+            if _CONTROL.search(_tidy(cells["label"] + cells["group"])):
+                raise _Flaw(f"line {line} has a control character in its label or group")
             yield line, cells
     except csv.Error as error:
         raise _Flaw(f"line {above + rows.line_num}: {error}") from None
@@ -166,7 +170,7 @@ def _locate(base: Path, cell: str) -> Path | None:
 
 def _tidy(text: str) -> str:
     """Without differences that nobody can see."""
-    return " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def _check_spelling(what: str, names: Iterable[str | None]) -> None:

@@ -33,6 +33,7 @@ _OPENING = b'{"__metadata__":{"dotsrs":"'
 _CHECKSUM_AT = _LENGTH_BYTES + len(_OPENING)
 _CHECKSUM_DIGITS = 8
 _CHUNK_BYTES = 1 << 20
+_DTYPES = {"BOOL": "?"} | {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "UIF" for size in (1, 2, 4, 8)}
 
 FilePath = str | PathLike[str]
 
@@ -83,7 +84,7 @@ def locked(path: FilePath) -> Iterator[None]:
 
 
 def save(path: FilePath, kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Store JSON values and numeric arrays, atomically. What `load` would refuse as too large is not written."""
+    """Store JSON values and arrays of real numbers, atomically. What `load` would refuse by size is not written."""
     name = os.fspath(path)
     record = "0" * _CHECKSUM_DIGITS + json.dumps({"kind": kind, "version": version, "meta": meta})
     tensors = {key: np.require(array, requirements="C") for key, array in arrays.items()}
@@ -104,24 +105,33 @@ def load(path: FilePath, kind: str, newest_version: int) -> tuple[int, dict[str,
     """The version, the values and the arrays of a stored file of this kind. Anything else is a `StoredFileError`."""
     name = os.fspath(path)
     try:
-        while True:
-            if not stat.S_ISREG(Path(path).stat().st_mode):
-                raise StoredFileError(f"{name}: not a dotsrs {kind}, but a folder or a device")
-            with Path(path).open("rb") as file:
-                stated, actual = _checksums(file, name, kind)
-                if stated != actual:
-                    raise StoredFileError(f"{name}: the file is damaged or cut short (its checksum is wrong)")
-                with safetensors.safe_open(name, "np") as stored:
-                    # safetensors opens by name, so a writer may have put a new file there since the check.
-                    if os.path.samestat(os.fstat(file.fileno()), Path(path).stat()):
-                        version, meta = _record(stored.metadata()["dotsrs"], name, kind, newest_version)
-                        return version, meta, {key: stored.get_tensor(key) for key in stored.offset_keys()}
+        if not stat.S_ISREG(Path(path).stat().st_mode):
+            raise StoredFileError(f"{name}: not a dotsrs {kind}, but a folder or a device")
+        with Path(path).open("rb") as file:
+            stated, actual = _checksums(file, name, kind)
+            if stated != actual:
+                raise StoredFileError(f"{name}: the file is damaged or cut short (its checksum is wrong)")
+            file.seek(0)
+            header = json.loads(file.read(min(int.from_bytes(file.read(_LENGTH_BYTES), "little"), MAX_HEADER_BYTES)))
+            version, meta = _record(header.pop("__metadata__")["dotsrs"], name, kind, newest_version)
+            return version, meta, dict(_arrays(file, header))
     except OSError as error:
         raise StoredFileError(f"{name}: cannot be read: {error.strerror or error}") from error
     except MemoryError as error:
         raise StoredFileError(f"{name}: the file is too large for the memory that is free") from error
-    except (safetensors.SafetensorError, ValueError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise StoredFileError(f"{name}: not a dotsrs {kind}: its header is malformed") from error
+
+
+def _arrays(file: BinaryIO, header: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """safetensors' own reader opens the file anew, when a writer may have replaced it, and hangs if memory runs out."""
+    left = os.fstat(file.fileno()).st_size - file.tell()
+    for key, entry in sorted(header.items(), key=lambda item: item[1]["data_offsets"]):
+        begin, end = entry["data_offsets"]
+        if not 0 <= end - begin <= left:
+            raise ValueError("an array lies outside the file")
+        left -= end - begin
+        yield key, np.fromfile(file, np.uint8, end - begin).view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
 
 
 def _checksums(file: BinaryIO, name: str, kind: str) -> tuple[bytes, bytes]:

@@ -6,9 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import closing
 from typing import TypeVar
 
+from dotsrs.video import limits
 from dotsrs.video.feed import Pictures, Unreadable
 from dotsrs.video.picture import Picture
 
@@ -23,15 +23,18 @@ T = TypeVar("T")
 
 
 class Ahead:
-    """A bounded queue of pictures. When it is full, a file waits and a live source drops the oldest."""
+    """A bounded queue of pictures. When it is full, a file waits and a live source drops the oldest.
 
-    def __init__(self, pictures: Pictures, *, live_rate: float | None) -> None:
+    Closing sets `closed`, upon which `pictures` must end.
+    """
+
+    def __init__(self, pictures: Pictures, closed: threading.Event, *, live_rate: float | None) -> None:
         self._room = _MAX_PICTURES if live_rate is None else max(1, round(_LIVE_LAG_SECONDS * live_rate))
         self._patience = None if live_rate is None else _LIVE_PATIENCE_FRAMES / live_rate
         self._queue: deque[Picture] = deque()
         self._changed = threading.Condition()
         self._ending: BaseException | None = None
-        self._closed = False
+        self._closed = closed
         self._process = os.getpid()
         self._thread = threading.Thread(target=self._fill, args=(pictures,), name="dotsrs-reader", daemon=True)
         self._thread.start()
@@ -40,7 +43,7 @@ class Ahead:
         if os.getpid() != self._process:
             raise Unreadable("it was opened in another process")
         with self._changed:
-            while not (self._queue or self._ending or self._closed):
+            while not (self._queue or self._ending or self._closed.is_set()):
                 self._changed.wait(_POLL_SECONDS)
             if not self._queue:
                 raise self._ending or StopIteration
@@ -51,7 +54,7 @@ class Ahead:
         if os.getpid() != self._process:  # a forked child has no such thread, and may have inherited its lock held
             return
         with self._changed:
-            self._closed = True
+            self._closed.set()
             self._queue.clear()
             self._changed.notify_all()
         if threading.current_thread() is not self._thread:  # the garbage collector runs on any thread
@@ -60,28 +63,25 @@ class Ahead:
     def _fill(self, pictures: Pictures) -> None:
         ending: BaseException = StopIteration()
         try:
-            with closing(pictures):
-                for picture in pictures:
-                    if not self._put(picture):
-                        break
+            for picture in pictures:
+                self._put(picture)
         except BaseException as error:  # raised again on the consumer's thread
             ending = error
         with self._changed:
             self._ending = ending
             self._changed.notify_all()
 
-    def _put(self, picture: Picture) -> bool:
+    def _put(self, picture: Picture) -> None:
         room = min(self._room, max(1, _MAX_BYTES // picture.nbytes))
         with self._changed:
             if not self._changed.wait_for(lambda: len(self._queue) < room, self._patience):
                 self._queue.popleft()
-            if not self._closed:
+            if not self._closed.is_set():
                 self._queue.append(picture)
                 self._changed.notify_all()
-            return not self._closed
 
 
-def interruptibly(call: Callable[[], T], stall: float) -> T:
+def interruptibly(call: Callable[[], T]) -> T:
     """Make a call that blocks in C code in such a way that Ctrl-C ends the wait for it."""
     outcome: Future[T] = Future()
 
@@ -94,6 +94,6 @@ def interruptibly(call: Callable[[], T], stall: float) -> T:
     since = time.monotonic()
     threading.Thread(target=run, name="dotsrs-opener", daemon=True).start()
     while not wait([outcome], _POLL_SECONDS).done:
-        if time.monotonic() - since > stall:
-            raise Unreadable(f"no picture came for {stall:g} s")
+        if time.monotonic() - since > limits.STALL_SECONDS:
+            raise Unreadable(limits.stalled())
     return outcome.result()

@@ -1,5 +1,6 @@
 """Pictures from anything that FFmpeg opens."""
 
+import errno
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -24,39 +25,41 @@ Opener = Callable[[dict[str, str]], InputContainer]
 """Opens the source, with these options for FFmpeg besides its own."""
 
 _SIZE_GUARD = {"max_pixels": str(limits.MAX_PIXELS)}  # FFmpeg then refuses a picture before it takes memory for it
+_UNDECODABLE = "no picture in it can be decoded: it is damaged, or far past the size limit"
 _MAX_THREADS = 8  # each holds a frame, and more of them gain little
 _MAX_RATE = 10_000  # frames a second; above this it is the clock's resolution that a container states
 
 
-def decode(opener: Opener, start: float = 0.0, *, remote: bool = False, threads: int = _MAX_THREADS) -> Feed:
-    """Open a source. A remote one is live unless it states its length."""
-    decoder = _Decoder(opener, remote, min(threads, cv2.getNumThreads()))
+def decode(opener: Opener, start: float = 0.0, *, remote: bool = False, options: dict[str, str] | None = None) -> Feed:
+    """Open a source, with these options for its decoder. A remote one is live unless it states its length."""
+    decoder = _Decoder(opener, remote, options or {})
     container = decoder.container
     frames = round((container.duration or 0) / av.time_base * decoder.rate)
     if entries := decoder.stream.frames:  # an edit list hides some of them
         frames = min(entries, frames or entries)
-    live = remote and not container.duration
-    return Feed(decoder.pictures(0.0 if remote else start, live), decoder.rate, frames or None, live, decoder.faults)
+    pictures = decoder.pictures(0.0 if remote else start)
+    return Feed(pictures, decoder.rate, None if decoder.live else frames or None, decoder.live, decoder.faults)
 
 
 class _Decoder:
-    def __init__(self, opener: Opener, remote: bool, threads: int) -> None:
-        self._opener, self._remote, self._threads = opener, remote, threads
+    def __init__(self, opener: Opener, remote: bool, options: dict[str, str]) -> None:
+        self._opener, self._remote, self._options = opener, remote, options
         self.faults: set[str] = set()
         self._open()
         self._waiting_since = time.monotonic()
+        self.live = remote and not _has_length(self.container, self.stream)
         stated = (float(rate) for rate in (self.stream.average_rate, self.stream.guessed_rate) if rate)
         self.rate = next((rate for rate in stated if 0 < rate <= _MAX_RATE), ASSUMED_RATE)
 
-    def pictures(self, start: float, live: bool) -> Pictures:
+    def pictures(self, start: float) -> Pictures:
         try:
             frames = self._frames(self._packets())
             if (first := next(frames, None)) is None:
-                raise Unreadable(self._too_large() or "no picture in it can be decoded")
+                raise Unreadable(self._why_no_picture())
             _, first_stamp, first_frame = first
             size, orientation = display_of(first_frame, float(self.stream.sample_aspect_ratio or 1))
             tick, clock, converter = float(self.stream.time_base), Clock(self.rate), VideoReformatter()
-            by_arrival = live and bool(self.container.format.flags & av.format.Flags.no_timestamps.value)
+            by_arrival = self.live and bool(self.container.format.flags & av.format.Flags.no_timestamps.value)
             if start and first_stamp is not None and can_skip(self.stream, first_frame):
                 frames = self._frames_from(first_stamp, first_stamp + start / tick)
             for index, stamp, frame in chain([first], frames):
@@ -73,32 +76,38 @@ class _Decoder:
             self.container.close()
             raise
         codec = self.stream.codec_context
-        codec.options = dict(_SIZE_GUARD)
-        codec.thread_type, codec.thread_count = "AUTO", max(self._threads, 1)
+        codec.options = {**_SIZE_GUARD, **self._options}
+        codec.thread_type, codec.thread_count = "AUTO", max(1, min(cv2.getNumThreads(), _MAX_THREADS))
 
-    def _too_large(self) -> str | None:
-        """The size guard leaves no trace of why it refused, so read the header again without it, decoding nothing."""
+    def _why_no_picture(self) -> str:
+        """The size guard leaves no trace of why it refused, so read a file's header without it, decoding nothing."""
         if self._remote:
-            return None
+            return min(self.faults, default=_UNDECODABLE)
         with self._opener({"skip_frame": "all"}) as container:
             codec = _main_stream(container).codec_context
-            return limits.oversize((codec.width, codec.height))
+            return limits.oversize((codec.width, codec.height)) or _UNDECODABLE
 
     def _packets(self) -> Iterator[VideoPacket]:
+        """The video's packets. Half a packet at the end is left out: decoder threads would lose frames over it."""
         ending, index = Ending(self.container, self.stream, self.rate), self.stream.index
+        broken: list[VideoPacket] = []
         try:
             for packet in self.container.demux():
                 if self._remote and time.monotonic() - self._waiting_since > limits.STALL_SECONDS:
                     raise TimeoutError  # sound or noise still comes, but no picture
                 ending.note(packet)
                 if packet.stream_index == index and packet.size:
-                    yield cast(VideoPacket, packet)
+                    yield from broken
+                    broken = [cast(VideoPacket, packet)]
+                    if not packet.is_corrupt:
+                        yield broken.pop()
         except (av.ExitError, TimeoutError):
-            self.faults.add(f"no picture came for {limits.STALL_SECONDS:g} s")
+            self.faults.add(limits.stalled())
         except av.FFmpegError as error:
-            self.faults.add(f"reading stopped early ({error.strerror})")
+            if not (self.live and error.errno == errno.EIO):  # a stream of no stated length ends by hanging up
+                self.faults.add(f"reading stopped early ({error.strerror})")
         else:
-            if ending.is_early():
+            if not self.live and (broken or ending.is_early()):
                 self.faults.add("the file is cut short")
 
     def _frames(self, packets: Iterable[VideoPacket]) -> Iterator[tuple[int, int | None, av.VideoFrame]]:
@@ -127,11 +136,22 @@ class _Decoder:
         self._open()
         packets = self._packets()
         passed, held = skip(packets, first, start)
-        for index, stamp, frame in self._frames(chain(held, packets)):
-            if index == 0 and stamp is not None:
-                passed += shown(held, first, stamp)
-            if passed + index > 0:
-                yield passed + index, stamp, frame
+        frames = self._frames(chain(held, packets))
+        landing = next(frames, None)
+        if landing and landing[1] is not None and landing[1] <= (held[0].pts or 0):
+            passed += shown(held, first, landing[1])
+            frames = chain([landing], frames)
+        else:  # the key frame did not stand alone, as with intra refresh, so frames would go uncounted
+            self.container.close()
+            self._open()
+            passed, frames = 0, self._frames(self._packets())
+        yield from ((passed + index, stamp, frame) for index, stamp, frame in frames if passed + index > 0)
+
+
+def _has_length(container: InputContainer, stream: av.VideoStream) -> bool:
+    # MP4 that is sent in fragments states the duration of those that have come so far.
+    growing = "mp4" in container.format.name and not stream.frames and (container.size or 0) <= 0
+    return bool(container.duration) and not growing
 
 
 def _main_stream(container: InputContainer) -> av.VideoStream:

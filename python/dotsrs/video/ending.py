@@ -21,6 +21,8 @@ class Ending:
             end = (stamp + (packet.duration or 0)) * float(packet.time_base)
             if not packet.duration:
                 self._longest_step = max(self._longest_step, end - self._reached)
+            elif isinstance(packet.stream, av.AudioStream):  # an encoder's lead-in counts towards the duration
+                self._longest_step = max(self._longest_step, packet.duration * float(packet.time_base))
             self._reached = max(self._reached, end)
 
     def is_early(self) -> bool:

@@ -7,6 +7,11 @@ MAX_PIXELS = 70_000_000  # twice 8K video, and above a 64-megapixel photo
 STALL_SECONDS = 15.0  # the longest wait for a stream's or a camera's next picture
 
 
+def stalled() -> str:
+    """Why a live source is given up."""
+    return f"no picture came for {STALL_SECONDS:g} s"
+
+
 def oversize(size: Size) -> str | None:
     """Why a picture of this size is refused, if it is."""
     width, height = size

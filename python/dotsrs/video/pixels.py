@@ -95,5 +95,7 @@ def _levels(bits: int, full_range: bool, matrix: int) -> tuple[Doubles, float, f
 def _resized(image: NDArray[Any], size: Size) -> NDArray[Any]:
     """Halving averages every pixel, so it does not alias as one long step would, and it is OpenCV's fastest resize."""
     while (now := (image.shape[1], image.shape[0])) != size:
-        image = cv2.resize(image, (max(size[0], now[0] // 2), max(size[1], now[1] // 2)))
+        step = (max(size[0], now[0] // 2), max(size[1], now[1] // 2))
+        odd = now[0] > 2 * step[0] or now[1] > 2 * step[1]
+        image = cv2.resize(image, step, interpolation=cv2.INTER_AREA if odd else cv2.INTER_LINEAR)
     return image

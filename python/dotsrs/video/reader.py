@@ -3,14 +3,15 @@
 import weakref
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from itertools import chain
+from threading import Event
 from typing import Self, TypeVar
 
 import av
 import cv2
 
 from dotsrs.errors import DamagedVideoError, VideoError
-from dotsrs.video import limits
 from dotsrs.video.ahead import Ahead, interruptibly
 from dotsrs.video.feed import Feed, Pictures, Source, Unreadable
 from dotsrs.video.picture import Picture
@@ -58,18 +59,18 @@ class Video:
     def __init__(self, source: Source, span: Span, prepare: Prepare | None = None) -> None:
         kind = kind_of(source)
         self.name = kind.name(source)
-        stall = limits.STALL_SECONDS if kind.CAN_STALL else None
 
         def begin() -> tuple[Feed, Picture]:
             feed = kind.open_feed(source, span)
             return feed, next(feed.pictures)
 
-        feed, first = self._named(VideoError, begin if stall is None else lambda: interruptibly(begin, stall))
+        feed, first = self._named(VideoError, partial(interruptibly, begin) if kind.CAN_STALL else begin)
         self.size, self.rate, self.live = first.size, feed.rate, feed.live
         self.expected_frames = None if feed.frames is None else len(span.indices(feed.frames, feed.rate))
-        self._pictures: Pictures | Ahead = _wanted(self.name, feed, first, span, prepare)
+        closed = Event()
+        self._pictures: Pictures | Ahead = _wanted(self.name, feed, first, span, prepare, closed)
         if kind.CAN_STALL or (cv2.getNumThreads() > 1 and feed.frames != 1):
-            self._pictures = Ahead(self._pictures, live_rate=feed.rate / span.every if feed.live else None)
+            self._pictures = Ahead(self._pictures, closed, live_rate=feed.rate / span.every if feed.live else None)
         self._close = weakref.finalize(self, self._pictures.close)
 
     def __iter__(self) -> Self:
@@ -105,10 +106,12 @@ class Video:
         raise failure(f"{self.name}: {cause}")
 
 
-def _wanted(name: str, feed: Feed, first: Picture, span: Span, prepare: Prepare | None) -> Pictures:
+def _wanted(name: str, feed: Feed, first: Picture, span: Span, prepare: Prepare | None, closed: Event) -> Pictures:
     due = 0
     with closing(feed.pictures):
         for picture in chain([first], feed.pictures):
+            if closed.is_set():
+                return
             if span.over(picture.time):
                 break
             if span.begun(picture.time) and picture.index >= due:

@@ -46,7 +46,7 @@ def open_feed(source: Source, span: Span) -> Feed:
         try:
             return av.open(f"{scheme}://{rest}", options=_OPTIONS | options, timeout=limits.STALL_SECONDS)
         except av.ExitError:
-            raise Unreadable(f"no picture came for {limits.STALL_SECONDS:g} s") from None
+            raise Unreadable(limits.stalled()) from None
 
     return decode(open_container, remote=True)
 
