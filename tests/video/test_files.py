@@ -166,7 +166,8 @@ def test_sound_that_outlasts_the_picture_is_no_damage(name, footage, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["h264.mp4", "open-gop.mkv", "vp9.webm", "h264.flv", "mpeg4.avi", "mjpeg.avi", "raw.avi", "mpeg2.mxf"]
+    "name",
+    ["h264.mp4", "open-gop.mkv", "vp9.webm", "h264.flv", "mpeg4.avi", "mjpeg.avi", "raw.avi", "h264.ts", "mpeg2.mxf"],
 )
 def test_a_cut_file_gives_its_frames_and_then_fails(name, kinds, footage, tmp_path):
     content, counts, before = kinds[name].read_bytes(), set(), cv2.getNumThreads()
@@ -178,6 +179,16 @@ def test_a_cut_file_gives_its_frames_and_then_fails(name, kinds, footage, tmp_pa
         counts.add(len(pictures))
     assert len(counts) == 1
     assert 25 < counts.pop() < 60
+
+
+def test_a_download_with_an_unfilled_end_gives_the_same_frames_at_any_thread_count(kinds, footage, tmp_path, threads):
+    with av.open(kinds["h264.mp4"]) as container:
+        position = [packet.pos for packet in container.demux()][40]
+    content = kinds["h264.mp4"].read_bytes()
+    (tmp_path / "a.mp4").write_bytes(content[:position].ljust(len(content), b"\0"))
+    pictures, damage = footage.drain(read(tmp_path / "a.mp4"))
+    assert [(picture.index, footage.number(picture)) for picture in pictures] == [(n, n) for n in range(40)]
+    assert "cannot be decoded" in damage
 
 
 @pytest.mark.parametrize("name", ["h264.mp4", "mjpeg.avi", "hevc.mov"])

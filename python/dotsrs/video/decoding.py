@@ -1,6 +1,7 @@
 """Pictures from anything that FFmpeg opens."""
 
 import errno
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -24,9 +25,12 @@ from dotsrs.video.skipping import VideoPacket, can_skip, shown, skip
 Opener = Callable[[dict[str, str]], InputContainer]
 """Opens the source, with these options for FFmpeg besides its own."""
 
+_Decoded = tuple[int, int | None, av.VideoFrame]  # a frame with its index and its stamp
+
 _SIZE_GUARD = {"max_pixels": str(limits.MAX_PIXELS)}  # FFmpeg then refuses a picture before it takes memory for it
 _UNDECODABLE = "no picture in it can be decoded: it is damaged, or far past the size limit"
 _MAX_THREADS = 8  # each holds a frame, and more of them gain little
+_MAX_HELD_FRAMES = 16 + _MAX_THREADS  # by a decoder, for reordering and in its threads
 _MAX_RATE = 10_000  # frames a second; above this it is the clock's resolution that a container states
 
 
@@ -44,6 +48,8 @@ def decode(opener: Opener, start: float = 0.0, *, remote: bool = False, options:
 class _Decoder:
     def __init__(self, opener: Opener, remote: bool, options: dict[str, str]) -> None:
         self._opener, self._remote, self._options = opener, remote, options
+        self._threads = max(1, min(cv2.getNumThreads(), _MAX_THREADS))
+        self._packets_since_error = math.inf
         self.faults: set[str] = set()
         self._open()
         self._waiting_since = time.monotonic()
@@ -60,9 +66,10 @@ class _Decoder:
             size, orientation = display_of(first_frame, float(self.stream.sample_aspect_ratio or 1))
             tick, clock, converter = float(self.stream.time_base), Clock(self.rate), VideoReformatter()
             by_arrival = self.live and bool(self.container.format.flags & av.format.Flags.no_timestamps.value)
-            if start and first_stamp is not None and can_skip(self.stream, first_frame):
-                frames = self._frames_from(first_stamp, first_stamp + start / tick)
-            for index, stamp, frame in chain([first], frames):
+            skip_from = first_stamp if can_skip(self.stream, first_frame) else None
+            if start and skip_from is not None:
+                frames = self._frames_from(skip_from, skip_from + start / tick)
+            for index, stamp, frame in self._to_the_last(chain([first], frames), skip_from):
                 seconds = time.monotonic() if by_arrival else None if stamp is None else stamp * tick
                 yield Picture(index, clock.time(seconds), size, pixels_of(frame, converter), orientation)
         finally:
@@ -77,7 +84,12 @@ class _Decoder:
             raise
         codec = self.stream.codec_context
         codec.options = {**_SIZE_GUARD, **self._options}
-        codec.thread_type, codec.thread_count = "AUTO", max(1, min(cv2.getNumThreads(), _MAX_THREADS))
+        codec.thread_type, codec.thread_count = "AUTO", self._threads
+
+    def _reopened(self) -> Iterator[VideoPacket]:
+        self.container.close()
+        self._open()
+        return self._packets()
 
     def _why_no_picture(self) -> str:
         """The size guard leaves no trace of why it refused, so read a file's header without it, decoding nothing."""
@@ -110,8 +122,8 @@ class _Decoder:
             if not self.live and (broken or ending.is_early()):
                 self.faults.add("the file is cut short")
 
-    def _frames(self, packets: Iterable[VideoPacket]) -> Iterator[tuple[int, int | None, av.VideoFrame]]:
-        """Each frame with its index and stamp, going on past packets that cannot be decoded."""
+    def _frames(self, packets: Iterable[VideoPacket]) -> Iterator[_Decoded]:
+        """Goes on past packets that cannot be decoded."""
         codec = self.stream.codec_context
         stamps, index, keyed = Stamps(codec.has_b_frames), 0, False
         for packet in chain(packets, [None]):
@@ -120,21 +132,21 @@ class _Decoder:
                 keyed = keyed or packet.is_keyframe
             try:
                 frames = codec.decode(packet)
+                self._packets_since_error += 1
             except av.FFmpegError:
                 frames = []
                 if keyed:  # a recording that joins a broadcast starts with packets that nothing can decode
                     self.faults.add("some frames cannot be decoded")
+                    self._packets_since_error = 0
             for frame in frames:
                 if frame.is_corrupt or frame.decode_error_flags:
                     self.faults.add("some frames are damaged")
                 yield index, stamps.of(frame), frame
                 index, self._waiting_since = index + 1, time.monotonic()
 
-    def _frames_from(self, first: int, start: float) -> Iterator[tuple[int, int | None, av.VideoFrame]]:
+    def _frames_from(self, first: int, start: float) -> Iterator[_Decoded]:
         """The frames after the first, less most of those before the stamp `start`."""
-        self.container.close()
-        self._open()
-        packets = self._packets()
+        packets = self._reopened()
         passed, held = skip(packets, first, start)
         frames = self._frames(chain(held, packets))
         landing = next(frames, None)
@@ -142,10 +154,25 @@ class _Decoder:
             passed += shown(held, first, landing[1])
             frames = chain([landing], frames)
         else:  # the key frame did not stand alone, as with intra refresh, so frames would go uncounted
-            self.container.close()
-            self._open()
-            passed, frames = 0, self._frames(self._packets())
+            passed, frames = 0, self._frames(self._reopened())
         yield from ((passed + index, stamp, frame) for index, stamp, frame in frames if passed + index > 0)
+
+    def _to_the_last(self, frames: Iterator[_Decoded], skip_from: int | None) -> Iterator[_Decoded]:
+        """If a file's last packets fail, PyAV loses the frames that decoder threads hold. One thread finds them."""
+        for last in frames:
+            yield last
+        index, stamp, _ = last
+        if self._remote or self._threads == 1 or self._packets_since_error > _MAX_THREADS or stamp is None:
+            return
+        self._threads = 1
+        again = self._frames(self._reopened()) if skip_from is None else self._frames_from(skip_from, stamp)
+        tail: list[_Decoded] = []
+        for decoded in again:
+            if decoded[1] == stamp:
+                tail = [decoded]
+            elif 0 < len(tail) < _MAX_HELD_FRAMES:
+                tail.append(decoded)
+        yield from ((index + step, stamp, frame) for step, (_, stamp, frame) in enumerate(tail) if step)
 
 
 def _has_length(container: InputContainer, stream: av.VideoStream) -> bool:

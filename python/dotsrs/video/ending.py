@@ -5,6 +5,7 @@ from av.container import InputContainer
 from av.stream import Stream
 
 _SLACK_FRAMES = 2.5  # headers round, and the last frame's length is often unknown
+_TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
 class Ending:
@@ -31,6 +32,9 @@ class Ending:
         if "mp4" in kinds:  # an edit list can make the duration anything, but the index is exact
             last = video.index_entries[-1:]
             return bool(last) and 0 < (container.size or 0) < last[0].pos + last[0].size
+        if "mpegts" in kinds:  # it has no header, but its packets are all of one size
+            size = container.size or 0
+            return size > 0 and all(size % unit for unit in _TRANSPORT_PACKET_BYTES)
         if "avi" in kinds:  # FFmpeg scales the duration down to what is left of the file
             promised = video.frames * float(video.time_base)
         elif container.duration and container.duration_estimation_method == "stream":
