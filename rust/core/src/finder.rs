@@ -100,7 +100,7 @@ impl ObjectFinder {
                 self.tracks.list.clear();
             }
             let pieces =
-                pieces(&self.foreground.cells, &self.foreground.stir, &judged, CELL, spacing(self.size) / CELL);
+                pieces(&self.foreground.cells, &self.foreground.stir, &self.foreground.change.trust, &judged, CELL, spacing(self.size) / CELL);
             self.tracks.update(pieces, &judged.step.camera.in_cells(CELL));
             self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
             if let Some(debug) = &mut self.debug {

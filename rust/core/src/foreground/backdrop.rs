@@ -82,7 +82,9 @@ impl<const C: usize> Backdrop<C> {
             }
         }
         self.noise = self.typical(t!("BNQ", 0.7), |cell| self.distance.cells()[cell]).unwrap_or_default();
-        for map in [&mut change.vote, &mut change.trust] { map.reset(self.distance.width(), self.distance.height(), 0.0); }
+        change.vote.clone_from(&self.distance);
+        change.vote.blur();
+        change.trust.reset(self.distance.width(), self.distance.height(), 0.0);
         judge(
             self.distance.cells(),
             self.deviation.cells(),
@@ -101,7 +103,7 @@ impl<const C: usize> Backdrop<C> {
     /// Learns from the frame last compared, except where it is `covered`.
     pub fn learn(&mut self, covered: &Raster<bool>) {
         let slowest = renewal(self.period, t!("BMEM", 2.0));
-        let (kc, kf, fast) = (t!("BKC", 3.0), t!("BFLOOR", 8.0), 1.0 - renewal(self.period, t!("BFAST", 0.5)));
+        let (kc, kf, fast) = (t!("BKC", 3.0), t!("BFLOOR", 10.0), 1.0 - renewal(self.period, t!("BFAST", 0.5)));
         let cells = self.deviation.cells_mut().iter_mut().zip(self.sightings.cells_mut()).zip(covered.cells());
         // From here on `distance` holds the share by which each cell is renewed.
         for (((deviation, sightings), &covered), distance) in cells.zip(self.distance.cells_mut()) {
@@ -156,11 +158,14 @@ impl<const C: usize> Backdrop<C> {
 #[multiversion(targets = "simd")]
 fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
     let (floor, kd, kn, k0, ks, kt) =
-        (t!("BFLOOR", 8.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
+        (t!("BFLOOR", 10.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
+    let halo = t!("HALO", 0.85);
     let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
     for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
         let tolerance = floor + kd * (deviation + k0 * noise / (sightings + 1.0)) + kn * noise;
-        *vote = (distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance);
+        // Beside a strong change, a weak one is only its blur.
+        let bar = tolerance.max(halo * *vote);
+        *vote = (distance * distance - bar * bar) / (distance * distance + bar * bar);
         let seconds = sightings * period;
         *trust = seconds / ((seconds + ks) * (1.0 + (tolerance / kt).powi(4)));
     }

@@ -75,7 +75,7 @@ impl Foreground {
             let points = value.max(0.0) + mn * value.min(0.0) - bias;
             *value = points * (1.0 - mute * trust).max(0.0) + vote * trust * if vote > 0.0 { wp } else { wn };
         }
-        if t!("EBLUR", 1.0) > 0.0 { evidence.blur(); }
+        if t!("EBLUR", 0.0) > 0.0 { evidence.blur(); }
         self.cells = evidence.map(|&value| value > 0.0);
         let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
         for ((stir, (vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {

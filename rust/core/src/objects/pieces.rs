@@ -35,6 +35,8 @@ pub struct Piece {
     pub dots: Vec<Dot>,
     /// The area that changed since the previous frame, in the area that one point stands for.
     pub stir: f32,
+    /// How far its outline is known from the backdrop, from 0 to 1.
+    pub crispness: f32,
 }
 
 impl Piece {
@@ -64,10 +66,33 @@ impl Piece {
             .blob
             .split(count, &part_of)
             .into_iter()
-            .map(|blob| Self { stir: self.stir * blob.area / self.blob.area, blob, dots: Vec::new() })
+            .map(|blob| Self { crispness: self.crispness, stir: self.stir * blob.area / self.blob.area, blob, dots: Vec::new() })
             .collect();
         self.dots.iter().for_each(|dot| parts[part_of(dot.position)].dots.push(*dot));
         parts
+    }
+
+    /// Whether this piece and `other` are upright figures of like height, side by side.
+    pub fn stands_beside(&self, other: &Self) -> bool {
+        let upright = |piece: &Self| {
+            let size = piece.blob.rect.size();
+            piece.crispness > t!("UCRISP", 0.4) && (t!("ULO", 0.2)..t!("UHI", 0.7)).contains(&(size.x / size.y)) && piece.blob.area > t!("UFILL", 0.35) * size.product()
+        };
+        let (a, b) = (self.blob.rect, other.blob.rect);
+        let (a_height, b_height) = (a.size().y, b.size().y);
+        upright(self) && upright(other) && a_height.min(b_height) > t!("USAME", 0.6) * a_height.max(b_height)
+            && a.intersection(&b).size().x < 0.3 * a.size().x.min(b.size().x)
+    }
+
+    /// Two pieces, if the outline shows two upright figures that barely touch.
+    fn split_at_valley(&self) -> Option<Vec<Self>> {
+        let left = self.blob.rect.min.x as usize;
+        let mut columns = vec![0.0f32; self.blob.rect.size().x as usize];
+        self.blob.cells().for_each(|(x, _)| columns[x - left] += 1.0);
+        let tallest = |columns: &[f32]| columns.iter().copied().fold(0.0, f32::max);
+        let depths = (1..columns.len()).map(|x| (columns[x] / tallest(&columns[..x]).min(tallest(&columns[x..])), x));
+        let (_, valley) = depths.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|deepest| deepest.0 < t!("VALLEY", 0.6))?;
+        Some(self.split(2, |at| usize::from(at.x > (left + valley) as f32))).filter(|parts| parts[0].stands_beside(&parts[1]))
     }
 
     /// Two pieces, if the points form two rigid bodies that slide past each other. Limbs are neither rigid nor large.
@@ -111,12 +136,11 @@ impl Piece {
 }
 
 /// The pieces of `foreground`, whose cells are `cell` pixels wide, with at least `smallest` cells; largest first.
-pub fn pieces(foreground: &Raster<bool>, stir: &Raster<f32>, judged: &Judged, cell: f32, spacing: f32) -> Vec<Piece> {
+pub fn pieces(foreground: &Raster<bool>, stir: &Raster<f32>, trust: &Raster<f32>, judged: &Judged, cell: f32, spacing: f32) -> Vec<Piece> {
     let smallest = t!("SMALLEST", 0.5) * spacing * spacing;
     let blobs = connected(foreground).into_iter().filter(|blob| blob.area >= smallest);
     let mut pieces: Vec<_> = blobs
-        .map(|blob| Piece {
-            stir: blob.cells().map(|at| stir[at]).sum::<f32>() * t!("STIR", 2.0) / (spacing * spacing),
+        .map(|blob| Piece { crispness: blob.cells().map(|at| trust[at]).sum::<f32>() / blob.area, stir: blob.cells().map(|at| stir[at]).sum::<f32>() * t!("STIR", 2.0) / (spacing * spacing),
             blob,
             dots: Vec::new(),
         })
@@ -140,7 +164,7 @@ pub fn pieces(foreground: &Raster<bool>, stir: &Raster<f32>, judged: &Judged, ce
     }
     let noise = judged.unrest / cell;
     let mut pieces: Vec<_> =
-        pieces.into_iter().flat_map(|piece| piece.split_by_motion(noise).unwrap_or_else(|| vec![piece])).collect();
+        pieces.into_iter().flat_map(|piece| piece.split_by_motion(noise).or_else(|| piece.split_at_valley()).unwrap_or_else(|| vec![piece])).collect();
     pieces.retain(|piece| piece.blob.area > 0.0);
     pieces.sort_by(|a, b| b.blob.area.total_cmp(&a.blob.area));
     pieces

@@ -50,6 +50,7 @@ struct Record {
     frames: f32,
     shown: bool,
     last: Option<(Rect, usize)>,
+    past: VecDeque<Rect>,
 }
 
 /// Holds frames until their tracks can be judged.
@@ -109,7 +110,7 @@ impl Roster {
             let center = track.rect.center() * cell;
             Sighting {
                 key: track.key,
-                rect: track.rect,
+                rect: track.rect.grown(-(t!("SHRINK", 0.05) * track.rect.size().min()).min(t!("SHRINKMAX", 1.5)) * (1.0 - track.piece.as_ref().map_or(0.0, |piece| piece.crispness))),
                 blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
                 salience: mass / clutter,
                 mass: mass * unsteady,
@@ -148,16 +149,24 @@ impl Roster {
             }
             let frames = frames + t!("RPRIOR", 0.3) / self.period;
             let rect = if sighting.blob.is_some() {
-                record.last = Some((sighting.rect, 0));
-                let mut rect = sighting.rect;
-                if let Some(next) = later.clone().next().filter(|next| next.blob.is_some()) {
-                    rect = rect.towards(&next.rect.shifted(-next.step), t!("RSMOOTH", 0.0));
-                }
+                let reach = (t!("RSMOOTH", 0.3) / self.period).round() as usize;
+                record.past.iter_mut().for_each(|rect| *rect = rect.shifted(sighting.step));
+                let mut shift = Vec2::zeros();
+                let coming = later.clone().take(reach).take_while(|later| later.blob.is_some()).map(|later| {
+                    shift -= later.step;
+                    later.rect.shifted(shift)
+                });
+                let near: Vec<_> = record.past.iter().copied().chain([sighting.rect]).chain(coming).collect();
+                let rect = near.iter().zip(1..).fold(sighting.rect, |mean, (rect, count)| mean.towards(rect, 1.0 / count as f32));
+                let rect = sighting.rect.towards(&rect, t!("RSMW", 0.8));
+                record.past.push_back(sighting.rect);
+                if record.past.len() > reach { record.past.pop_front(); }
+                record.last = Some((rect, 0));
                 rect
             } else {
                 let next = later.clone().zip(1..).find(|(later, _)| later.blob.is_some());
                 let Some(((last, since), (next, until))) = record.last.as_mut().zip(next) else { continue };
-                *since += 1;
+                record.past.clear(); *since += 1;
                 *last = last.towards(&next.rect, 1.0 / (until as f32 + 1.0));
                 *last
             };
@@ -172,7 +181,7 @@ impl Roster {
             record.shown = objects.len() < self.most
                 && salience > bar * t!("RSAL", 1.2)
                 && mass >= bar * t!("RREL", 0.12) * strongest;
-            let rect = rect.grown(-(t!("SHRINK", 0.05) * rect.size().min()).min(t!("SHRINKMAX", 1.0))).intersection(&self.picture);
+            let rect = rect.intersection(&self.picture);
             if record.shown && rect.area() > 0.0 {
                 let id = *record.id.get_or_insert_with(|| {
                     self.next_id += 1;

@@ -168,7 +168,7 @@ impl Tracks {
     fn adopt(&mut self, piece: Piece) {
         let (velocity, mass) = (piece.velocity(), piece.mass());
         let distance = |track: &Track| {
-            let seen = track.piece.as_ref()?;
+            let seen = track.piece.as_ref().filter(|seen| !seen.stands_beside(&piece))?;
             let expected = piece.blob.area_in(&track.rect) / piece.blob.area;
             let reach = t!("GAP0", 0.1) * self.spacing
                 + (t!("GAP1", 0.03) + t!("GAP2", 0.3) * expected)
@@ -176,8 +176,8 @@ impl Tracks {
                     * (seen.blob.area.sqrt() / (t!("GAPS", 8.0) * self.spacing)).min(1.0);
             let (a, b) = (seen.blob.rect, piece.blob.rect);
             let gap = (b.min - a.max).sup(&(a.min - b.max)).sup(&Vec2::zeros());
-            let beside = 1.0 - a.intersection(&b).size().x / a.size().x.min(b.size().x);
-            let gap = Vec2::new(gap.x, gap.y * t!("GAPY", 0.5)).norm() + beside * t!("GAPB", 0.0) * self.spacing;
+            
+            let gap = Vec2::new(gap.x, gap.y * t!("GAPY", 0.5)).norm() ;
             let small = mass < t!("GAPM", 0.2) * seen.mass() || mass < t!("GAPM0", 2.0);
             let fits =
                 small || velocity.zip(seen.velocity()).is_none_or(|(a, b)| alike(a, b, piece.blob.area, self.period));
