@@ -4,10 +4,12 @@ use dotsrs_core::finder;
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::motion::Motion;
 use numpy::ndarray::{Array2, Array3};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray2, PyReadwriteArray2};
+use dotsrs_core::masks::edges;
 use pyo3::prelude::*;
 
-use crate::arrays::table;
+use crate::arrays::{raster, table};
+use crate::error::refused;
 
 type Ids<'py> = Bound<'py, PyArray1<i64>>;
 type Table<'py> = Bound<'py, PyArray2<f32>>;
@@ -41,6 +43,23 @@ impl Found {
             table(py, corners.map(|[min, max]| [min.x, min.y, max.x, max.y])),
             table(py, objects().map(|object| place(object.center()).into())),
         )
+    }
+
+    /// Draws the objects under their `values` into `mask`, and returns their boxes there.
+    /// `small` and `full` are the frame's brightness at the working size and at the mask's.
+    fn draw<'py>(
+        &self,
+        py: Python<'py>,
+        values: Vec<u8>,
+        small: PyReadonlyArray2<u8>,
+        full: PyReadonlyArray2<u8>,
+        mut mask: PyReadwriteArray2<u8>,
+    ) -> PyResult<Table<'py>> {
+        let blobs: Vec<_> = self.0.objects.iter().map(|object| &object.blob).zip(values).collect();
+        let (small, width) = (raster(&small)?, full.as_array().ncols());
+        let (full, mask) = (full.as_slice()?, mask.as_slice_mut()?);
+        let boxes = py.detach(|| edges::draw(&blobs, &small, full, width, mask)).map_err(refused)?;
+        Ok(table(py, boxes.iter().map(|rect| [rect.min.x, rect.min.y, rect.max.x, rect.max.y])))
     }
 
     /// Ids, positions, flows, segments and objects of the points that were followed into the frame.

@@ -6,6 +6,7 @@ mod arrays;
 mod error;
 mod finder;
 mod found;
+mod masks;
 mod tracking;
 
 #[pymodule]
@@ -14,6 +15,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<tracking::MotionTracker>()?;
     module.add_class::<finder::ObjectFinder>()?;
     module.add_class::<found::Found>()?;
+    module.add_class::<masks::Cutter>()?;
     module.add_class::<tracking::Step>()?;
     module.add_function(wrap_pyfunction!(tracking::retune, module)?)?;
     Ok(())

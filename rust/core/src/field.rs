@@ -38,9 +38,9 @@ impl Field {
         self.sums.sample(position * self.nodes_per_pixel).xyz().into()
     }
 
-    /// The first settled value at every cell of a raster of `shape`, whose cells are `cell` pixels wide.
-    pub fn rendered(&self, shape: (usize, usize), cell: f32) -> Raster<f32> {
+    /// One of the settled values at every cell of a raster of `shape`, whose cells are `cell` pixels wide.
+    pub fn rendered(&self, value: usize, shape: (usize, usize), cell: f32) -> Raster<f32> {
         let [scale, offset] = [cell, (cell - 1.0) / 2.0].map(|pixels| Vec2::repeat(pixels * self.nodes_per_pixel));
-        self.sums.map(|node| node.x).resampled(shape, scale, offset)
+        self.sums.map(|node| node[value]).resampled(shape, scale, offset)
     }
 }

@@ -24,6 +24,10 @@ pub struct Found {
     pub shape: (usize, usize),
     /// Pixels to a cell of that map.
     pub cell: f32,
+    /// The points' verdicts, spread over the foreground map.
+    pub moving: Raster<f32>,
+    /// Where on that map the background cannot be seen.
+    pub covered: Raster<bool>,
 }
 
 impl Found {
@@ -51,6 +55,7 @@ pub struct ObjectFinder {
     size: Vec2,
     movement: Movement,
     images: VecDeque<Raster<u8>>,
+ maps: VecDeque<(Raster<f32>, Raster<bool>)>,
     foreground: Foreground,
     tracks: Tracks,
     roster: Roster,
@@ -74,7 +79,7 @@ impl ObjectFinder {
         Ok(Self {
             size,
             movement: Movement::new(size, rate, look_ahead),
-            images: VecDeque::new(),
+            images: VecDeque::new(), maps: VecDeque::new(),
             foreground: Foreground::new(size, rate),
             tracks: Tracks::new(cells, spacing(size) / CELL, rate),
             roster: Roster::new(cells, rate, look_ahead, most),
@@ -102,8 +107,9 @@ impl ObjectFinder {
             let pieces =
                 pieces(&self.foreground.cells, &self.foreground.stir, &self.foreground.change.trust, &judged, CELL, spacing(self.size) / CELL);
             self.tracks.update(pieces, &judged.step.camera.in_cells(CELL));
-            self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
-            if let Some(debug) = &mut self.debug {
+            let covered = self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
+            self.maps.push_back((self.foreground.moving.clone(), covered));
+if let Some(debug) = &mut self.debug {
                 debug.push((
                     self.foreground.moving.clone(),
                     Raster::from_fn(self.foreground.cells.width(), self.foreground.cells.height(), |x, y| self.foreground.change.vote[(x, y)] * self.foreground.change.trust[(x, y)]),
@@ -113,6 +119,7 @@ impl ObjectFinder {
             self.roster.push(judged, &self.tracks.list, CELL);
         }
         let (judged, objects) = self.roster.pop(ended)?;
-        Some(Found { judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
+        let (moving, covered) = self.maps.pop_front()?;
+Some(Found { moving, covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
     }
 }

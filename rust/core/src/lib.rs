@@ -5,6 +5,7 @@ pub mod field;
 pub mod finder;
 pub mod foreground;
 pub mod geometry;
+pub mod masks;
 pub mod mincut;
 pub mod motion;
 pub mod neighbours;

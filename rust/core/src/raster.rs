@@ -48,6 +48,11 @@ impl<T> Raster<T> {
         Raster { width: self.width, height: self.height, cells: self.cells.iter().map(value).collect() }
     }
 
+    /// Sets each cell to `value` of it and the same cell of `other`.
+    pub fn combine<U: Copy>(&mut self, other: &Raster<U>, value: impl Fn(T, U) -> T) where T: Copy {
+        self.cells.iter_mut().zip(&other.cells).for_each(|(own, &other)| *own = value(*own, other));
+    }
+
     /// Cells in a row.
     pub fn width(&self) -> usize {
         self.width

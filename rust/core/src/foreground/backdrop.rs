@@ -73,7 +73,7 @@ impl<const C: usize> Backdrop<C> {
     pub fn compare(&mut self, camera: &Motion, image: &[Raster<f32>; C], change: &mut Change) {
         self.follow(&camera.in_cells(self.cell));
         let to_pixels = Motion::enlarging(Vec2::repeat(self.cell)).after(&self.slip);
-        Raster::warp(image.each_ref(), &to_pixels, None, self.seen.each_mut());
+        Raster::warp(image.each_ref(), &to_pixels, None, None, self.seen.each_mut());
         self.follow_light();
         self.distance.cells_mut().fill(0.0);
         for (seen, mean) in self.seen.iter().zip(&self.mean) {
@@ -134,10 +134,10 @@ impl<const C: usize> Backdrop<C> {
         let slip = Some(self.slip.after(&whole_cells)).filter(fits).unwrap_or_default();
         let back = self.slip.inverse().after(&slip);
         self.slip = slip;
-        Raster::warp(self.mean.each_ref(), &back, None, self.seen.each_mut());
+        Raster::warp(self.mean.each_ref(), &back, None, None, self.seen.each_mut());
         std::mem::swap(&mut self.mean, &mut self.seen);
         let (deviation, sightings) = (&mut self.seen[0], &mut self.distance);
-        Raster::warp([&self.deviation, &self.sightings], &back, Some(0.0), [deviation, sightings]);
+        Raster::warp([&self.deviation, &self.sightings], &back, None, Some(0.0), [deviation, sightings]);
         std::mem::swap(&mut self.deviation, &mut self.seen[0]);
         std::mem::swap(&mut self.sightings, &mut self.distance);
     }
@@ -159,13 +159,13 @@ impl<const C: usize> Backdrop<C> {
 fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
     let (floor, kd, kn, k0, ks, kt) =
         (t!("BFLOOR", 10.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
-    let halo = t!("HALO", 0.85);
+    let sharp = t!("SHARP", 3.0); let halo = t!("HALO", 0.85);
     let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
     for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
         let tolerance = floor + kd * (deviation + k0 * noise / (sightings + 1.0)) + kn * noise;
         // Beside a strong change, a weak one is only its blur.
-        let bar = tolerance.max(halo * *vote);
-        *vote = (distance * distance - bar * bar) / (distance * distance + bar * bar);
+        let stands_out = sharp * (distance / (halo * *vote + 0.01) - 1.0);
+        *vote = ((distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance)).min(stands_out.max(-1.0));
         let seconds = sightings * period;
         *trust = seconds / ((seconds + ks) * (1.0 + (tolerance / kt).powi(4)));
     }

@@ -65,7 +65,7 @@ impl Foreground {
             field.add(point.position, [verdict.moving, 0.0, 0.0], verdict.weight);
         }
         field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.08));
-        self.moving = field.rendered(self.cells.shape(), CELL);
+        self.moving = field.rendered(0,self.cells.shape(), CELL);
         self.image[0] = image.map(|&level| f32::from(level));
         self.backdrop.compare(&judged.step.camera, &self.image, &mut self.change);
         let mut evidence = self.moving.clone();
@@ -85,10 +85,11 @@ impl Foreground {
     }
 
     /// Learns the background from the frame last mapped, except where points move or `tracked` things lie.
-    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) {
+    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) -> Raster<bool> {
         let cover = t!("COVER", 0.2);
         let mut covered = self.moving.map(|&value| value > cover);
         tracked.for_each(|blob| blob.paint(&mut covered, true));
         self.backdrop.learn(&covered);
+ covered
     }
 }

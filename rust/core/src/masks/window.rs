@@ -1,0 +1,63 @@
+//! The part of a picture in which one object is cut out.
+
+use crate::geometry::{Rect, Vec2};
+use crate::motion::Motion;
+use crate::raster::Raster;
+
+/// A rectangle of whole pixels, at least one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Window {
+    /// The first column.
+    pub left: usize,
+    /// The first row.
+    pub top: usize,
+    /// The columns.
+    pub width: usize,
+    /// The rows.
+    pub height: usize,
+}
+
+impl Window {
+    /// The pixels that `rect` touches in a picture of `shape`.
+    pub fn covering(rect: &Rect, shape: (usize, usize)) -> Self {
+        let span = |from: f32, to: f32, count: usize| {
+            let first = (from as usize).min(count - 1);
+            (first, (to.ceil() as usize).clamp(first + 1, count) - first)
+        };
+        let ((left, width), (top, height)) = (span(rect.min.x, rect.max.x, shape.0), span(rect.min.y, rect.max.y, shape.1));
+        Self { left, top, width, height }
+    }
+
+    /// Its first pixel.
+    pub fn origin(&self) -> Vec2 {
+        Vec2::new(self.left as f32, self.top as f32)
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
+    /// The map from its pixels to the picture's.
+    pub fn to_picture(self) -> Motion {
+        Motion::default().shifted(self.origin())
+    }
+
+    /// A raster of its shape.
+    pub fn filled<T: Clone>(&self, value: T) -> Raster<T> {
+        Raster::filled(self.width, self.height, value)
+    }
+
+    /// Its part of `picture`.
+    pub fn crop<T: Copy + Default>(&self, picture: &Raster<T>) -> Raster<T> {
+        let mut part = self.filled(T::default());
+        (0..self.height).for_each(|y| part.row_mut(y).copy_from_slice(&picture.row(self.top + y)[self.left..][..self.width]));
+        part
+    }
+
+    /// Its part of a `map` whose cells are `cell` pixels wide, interpolated.
+    pub fn enlarge(&self, map: &Raster<f32>, cell: f32) -> Raster<f32> {
+        let first = self.origin().add_scalar(0.5) / cell - Vec2::repeat(0.5);
+        map.resampled((self.width, self.height), Vec2::repeat(cell.recip()), first)
+    }
+}
