@@ -12,12 +12,12 @@ from dotsrs.arrays import Image, Size
 from dotsrs.errors import ArgumentError
 from dotsrs.frames import Dots, Frame, Objects, Segments
 from dotsrs.tracking import flow
+from dotsrs.tracking.masks import MOST_OBJECTS, Masks
 from dotsrs.video import Picture
 
 WORKING_AREA = 111_000
 """The most pixels that a picture is tracked at."""
 MOST_SEGMENTS = 16
-MOST_OBJECTS = 255
 
 
 def working_size(size: Size) -> Size:
@@ -44,9 +44,11 @@ class Pipeline:
         self._motion = _native.MotionTracker(*self._working, segments)
         most = segments - 1 if segments else MOST_OBJECTS
         self._finder = _native.ObjectFinder(*self._working, rate, look_ahead, most)
-        self._masks, self._pictures = masks, pictures
+        self._masks = Masks(self._working, rate, look_ahead=look_ahead) if masks else None
+        self._pictures = pictures
         self._previous: Image = np.empty((0, 0), np.uint8)
         self._waiting: deque[tuple[int, float, Picture | None]] = deque()
+        self._uncut: deque[Picture] = deque()
 
     def push(self, picture: Picture) -> Iterator[Frame]:
         """Take the next picture, and give the frames that are ready now."""
@@ -55,33 +57,40 @@ class Pipeline:
         step = self._motion.step(picture.time, *arrivals, flow.corner_strengths(gray))
         self._finder.push(step, np.asarray(cv2.GaussianBlur(gray, (3, 3), 0)))
         self._previous = gray
-        self._waiting.append((picture.index, picture.time, picture if self._pictures else None))
-        return self._ready(ended=False)
+        self._waiting.append((picture.index, picture.time, picture if self._pictures or self._masks else None))
+        if self._masks:
+            self._uncut.append(picture)
+        return map(self._frame, self._ready(ended=False))
 
     def finish(self) -> Iterator[Frame]:
         """The frames that were still waiting for later ones."""
-        return self._ready(ended=True)
+        return map(self._frame, self._ready(ended=True))
 
-    def _ready(self, *, ended: bool) -> Iterator[Frame]:
-        while (found := self._finder.pop(ended)) is not None:
-            index, time, picture = self._waiting.popleft()
-            ids, boxes, centers = found.objects(self._scale)
-            mask = values = None
+    def _ready(self, *, ended: bool) -> Iterator[_native.Found]:
+        for found in iter(lambda: self._finder.pop(ended), None):
             if self._masks:
-                values = ((ids - 1) % 255 + 1).astype(np.uint8)
-                mask = np.zeros(self.size[::-1], np.uint8)
-                for value, (x0, y0, x1, y1) in zip(values, boxes.astype(int), strict=True):
-                    mask[y0:y1, x0:x1] = value
-            yield Frame(
-                index=index,
-                time=time,
-                size=self.size,
-                camera=found.camera(self._scale),
-                starts_shot=found.starts_shot,
-                objects=Objects(ids, boxes, centers, values),
-                points=Dots(*found.points(self._scale)),
-                compositions=Dots(*found.compositions(self._scale)),
-                segments=Segments(*found.segments(self._scale)),
-                mask=mask,
-                picture=picture,
-            )
+                self._masks.push(found, self._uncut.popleft())
+                yield from self._masks.ready(ended=False)
+            else:
+                yield found
+        if self._masks:
+            yield from self._masks.ready(ended=ended)
+
+    def _frame(self, found: _native.Found) -> Frame:
+        index, time, picture = self._waiting.popleft()
+        objects, mask = Objects(*found.objects(self._scale)), None
+        if self._masks and picture:
+            objects, mask = self._masks.draw(found, objects, picture)
+        return Frame(
+            index=index,
+            time=time,
+            size=self.size,
+            camera=found.camera(self._scale),
+            starts_shot=found.starts_shot,
+            objects=objects,
+            points=Dots(*found.points(self._scale)),
+            compositions=Dots(*found.compositions(self._scale)),
+            segments=Segments(*found.segments(self._scale)),
+            mask=mask,
+            picture=picture if self._pictures else None,
+        )

@@ -2,10 +2,10 @@
 
 use dotsrs_core::finder;
 use dotsrs_core::geometry::Vec2;
+use dotsrs_core::masks::edges;
 use dotsrs_core::motion::Motion;
 use numpy::ndarray::{Array2, Array3};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray2, PyReadwriteArray2};
-use dotsrs_core::masks::edges;
 use pyo3::prelude::*;
 
 use crate::arrays::{raster, table};

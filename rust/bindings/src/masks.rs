@@ -22,10 +22,15 @@ impl Cutter {
         self.0.push(found.0.clone(), Raster::new(w, h, image.as_slice()?.as_chunks::<3>().0.to_vec()).unwrap());
         Ok(())
     }
-    fn pop(&mut self, py: Python<'_>, ended: bool) -> Option<Found> { py.detach(|| self.0.pop(ended)).map(Found)
+    fn pop(&mut self, py: Python<'_>, ended: bool) -> Option<Found> {
+        py.detach(|| self.0.pop(ended)).map(Found)
     }
     fn debug<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray2<f32>>> {
-        self.0.debug.iter().map(|r| Array2::from_shape_vec((r.height(), r.width()), r.cells().to_vec()).unwrap().into_pyarray(py)).collect()
+        self.0
+            .debug
+            .iter()
+            .map(|r| Array2::from_shape_vec((r.height(), r.width()), r.cells().to_vec()).unwrap().into_pyarray(py))
+            .collect()
     }
     #[staticmethod]
     fn labels<'py>(py: Python<'py>, found: &Found) -> Bound<'py, PyArray2<u8>> {

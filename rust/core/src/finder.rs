@@ -55,7 +55,7 @@ pub struct ObjectFinder {
     size: Vec2,
     movement: Movement,
     images: VecDeque<Raster<u8>>,
- maps: VecDeque<(Raster<f32>, Raster<bool>)>,
+    maps: VecDeque<(Raster<f32>, Raster<bool>)>,
     foreground: Foreground,
     tracks: Tracks,
     roster: Roster,
@@ -79,7 +79,8 @@ impl ObjectFinder {
         Ok(Self {
             size,
             movement: Movement::new(size, rate, look_ahead),
-            images: VecDeque::new(), maps: VecDeque::new(),
+            images: VecDeque::new(),
+            maps: VecDeque::new(),
             foreground: Foreground::new(size, rate),
             tracks: Tracks::new(cells, spacing(size) / CELL, rate),
             roster: Roster::new(cells, rate, look_ahead, most),
@@ -104,15 +105,24 @@ impl ObjectFinder {
             if judged.step.starts_shot {
                 self.tracks.list.clear();
             }
-            let pieces =
-                pieces(&self.foreground.cells, &self.foreground.stir, &self.foreground.change.trust, &judged, CELL, spacing(self.size) / CELL);
+            let pieces = pieces(
+                &self.foreground.cells,
+                &self.foreground.stir,
+                &self.foreground.change.trust,
+                &judged,
+                CELL,
+                spacing(self.size) / CELL,
+            );
             self.tracks.update(pieces, &judged.step.camera.in_cells(CELL));
-            let covered = self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
+            let covered =
+                self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
             self.maps.push_back((self.foreground.moving.clone(), covered));
-if let Some(debug) = &mut self.debug {
+            if let Some(debug) = &mut self.debug {
                 debug.push((
                     self.foreground.moving.clone(),
-                    Raster::from_fn(self.foreground.cells.width(), self.foreground.cells.height(), |x, y| self.foreground.change.vote[(x, y)] * self.foreground.change.trust[(x, y)]),
+                    Raster::from_fn(self.foreground.cells.width(), self.foreground.cells.height(), |x, y| {
+                        self.foreground.change.vote[(x, y)] * self.foreground.change.trust[(x, y)]
+                    }),
                     self.foreground.cells.map(|&c| f32::from(u8::from(c)) - 0.5),
                 ));
             }
@@ -120,6 +130,6 @@ if let Some(debug) = &mut self.debug {
         }
         let (judged, objects) = self.roster.pop(ended)?;
         let (moving, covered) = self.maps.pop_front()?;
-Some(Found { moving, covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
+        Some(Found { moving, covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
     }
 }

@@ -49,7 +49,10 @@ impl<T> Raster<T> {
     }
 
     /// Sets each cell to `value` of it and the same cell of `other`.
-    pub fn combine<U: Copy>(&mut self, other: &Raster<U>, value: impl Fn(T, U) -> T) where T: Copy {
+    pub fn combine<U: Copy>(&mut self, other: &Raster<U>, value: impl Fn(T, U) -> T)
+    where
+        T: Copy,
+    {
         self.cells.iter_mut().zip(&other.cells).for_each(|(own, &other)| *own = value(*own, other));
     }
 

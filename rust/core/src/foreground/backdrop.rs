@@ -85,14 +85,7 @@ impl<const C: usize> Backdrop<C> {
         change.vote.clone_from(&self.distance);
         change.vote.blur();
         change.trust.reset(self.distance.width(), self.distance.height(), 0.0);
-        judge(
-            self.distance.cells(),
-            self.deviation.cells(),
-            self.sightings.cells(),
-            self.noise,
-            self.period,
-            change,
-        );
+        judge(self.distance.cells(), self.deviation.cells(), self.sightings.cells(), self.noise, self.period, change);
     }
 
     /// The latest frame's brightness.
@@ -159,13 +152,15 @@ impl<const C: usize> Backdrop<C> {
 fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
     let (floor, kd, kn, k0, ks, kt) =
         (t!("BFLOOR", 10.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
-    let sharp = t!("SHARP", 3.0); let halo = t!("HALO", 0.85);
+    let sharp = t!("SHARP", 3.0);
+    let halo = t!("HALO", 0.85);
     let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
     for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
         let tolerance = floor + kd * (deviation + k0 * noise / (sightings + 1.0)) + kn * noise;
         // Beside a strong change, a weak one is only its blur.
         let stands_out = sharp * (distance / (halo * *vote + 0.01) - 1.0);
-        *vote = ((distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance)).min(stands_out.max(-1.0));
+        *vote = ((distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance))
+            .min(stands_out.max(-1.0));
         let seconds = sightings * period;
         *trust = seconds / ((seconds + ks) * (1.0 + (tolerance / kt).powi(4)));
     }

@@ -65,17 +65,20 @@ impl Foreground {
             field.add(point.position, [verdict.moving, 0.0, 0.0], verdict.weight);
         }
         field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.08));
-        self.moving = field.rendered(0,self.cells.shape(), CELL);
+        self.moving = field.rendered(0, self.cells.shape(), CELL);
         self.image[0] = image.map(|&level| f32::from(level));
         self.backdrop.compare(&judged.step.camera, &self.image, &mut self.change);
         let mut evidence = self.moving.clone();
-        let (wp, wn, bias, mn, flick, mute) = (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
+        let (wp, wn, bias, mn, flick, mute) =
+            (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
         let change = || self.change.vote.cells().iter().zip(self.change.trust.cells());
         for (value, (&vote, &trust)) in evidence.cells_mut().iter_mut().zip(change()) {
             let points = value.max(0.0) + mn * value.min(0.0) - bias;
             *value = points * (1.0 - mute * trust).max(0.0) + vote * trust * if vote > 0.0 { wp } else { wn };
         }
-        if t!("EBLUR", 0.0) > 0.0 { evidence.blur(); }
+        if t!("EBLUR", 0.0) > 0.0 {
+            evidence.blur();
+        }
         self.cells = evidence.map(|&value| value > 0.0);
         let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
         for ((stir, (vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {
@@ -90,6 +93,6 @@ impl Foreground {
         let mut covered = self.moving.map(|&value| value > cover);
         tracked.for_each(|blob| blob.paint(&mut covered, true));
         self.backdrop.learn(&covered);
- covered
+        covered
     }
 }

@@ -68,10 +68,13 @@ impl Histogram {
         }
         let totals = smooth.iter().sum::<Vector2<f32>>().add_scalar(f32::EPSILON);
         let (rare, balance) = (t!("CRARE", 0.0003), t!("CBAL", 1.0));
-        let odds: Vec<f32> = smooth.iter().map(|counts| match counts.sum() {
-            0.0 => 0.0,
-            _ => ((counts.x / totals.x + rare) / (balance * counts.y / totals.y + rare)).ln(),
-        }).collect();
+        let odds: Vec<f32> = smooth
+            .iter()
+            .map(|counts| match counts.sum() {
+                0.0 => 0.0,
+                _ => ((counts.x / totals.x + rare) / (balance * counts.y / totals.y + rare)).ln(),
+            })
+            .collect();
         bins.map(|&bin| odds[usize::from(bin)])
     }
 }
@@ -80,7 +83,8 @@ impl Histogram {
 pub fn local_vote(bins: &Raster<u16>, side: &Raster<f32>, pitch: f32) -> Raster<f32> {
     const COARSE: usize = BINS / 8;
     let coarse = |bin: u16| usize::from((bin >> 9 & 7) << 6 | (bin >> 5 & 7) << 3 | (bin >> 1 & 7));
-    let nodes = Raster::filled((bins.width() as f32 / pitch) as usize + 2, (bins.height() as f32 / pitch) as usize + 2, ());
+    let nodes =
+        Raster::filled((bins.width() as f32 / pitch) as usize + 2, (bins.height() as f32 / pitch) as usize + 2, ());
     let mut sums = vec![Vector2::<f32>::zeros(); nodes.cells().len() * COARSE];
     let corners = |x: usize, y: usize| nodes.corners(Vec2::new(x as i32 as f32, y as i32 as f32) * pitch.recip());
     for y in 0..bins.height() {
@@ -92,7 +96,8 @@ pub fn local_vote(bins: &Raster<u16>, side: &Raster<f32>, pitch: f32) -> Raster<
     }
     let prior = t!("CLPRIOR", 3.0);
     Raster::from_fn(bins.width(), bins.height(), |x, y| {
-        let sum: Vector2<f32> = corners(x, y).iter().map(|&(node, share)| sums[node * COARSE + coarse(bins[(x, y)])] * share).sum();
+        let sum: Vector2<f32> =
+            corners(x, y).iter().map(|&(node, share)| sums[node * COARSE + coarse(bins[(x, y)])] * share).sum();
         sum.x / (sum.y + prior)
     })
 }

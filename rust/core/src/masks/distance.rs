@@ -9,7 +9,12 @@ pub fn depth(shape: &Raster<bool>) -> Raster<f32> {
     let (width, height) = shape.shape();
     let far = (width + height) as f32;
     let mut depth = Raster::from_fn(width, height, |x, y| {
-        let around = [(x.saturating_sub(1), y), ((x + 1).min(width - 1), y), (x, y.saturating_sub(1)), (x, (y + 1).min(height - 1))];
+        let around = [
+            (x.saturating_sub(1), y),
+            ((x + 1).min(width - 1), y),
+            (x, y.saturating_sub(1)),
+            (x, (y + 1).min(height - 1)),
+        ];
         if around.iter().any(|&other| shape[other] != shape[(x, y)]) { 0.5 } else { far }
     });
     // The second sweep runs over the raster turned half round.

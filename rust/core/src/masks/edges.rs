@@ -11,11 +11,21 @@ use crate::{Error, Result, t};
 ///
 /// `mask` starts as zeros, and has the `width` and the length of `full`, the same picture at its own size. Near an
 /// outline, a pixel joins those of the small pixels around it that are as bright as it is.
-pub fn draw(blobs: &[(&Blob, u8)], small: &Raster<u8>, full: &[u8], width: usize, mask: &mut [u8]) -> Result<Vec<Rect>> {
+pub fn draw(
+    blobs: &[(&Blob, u8)],
+    small: &Raster<u8>,
+    full: &[u8],
+    width: usize,
+    mask: &mut [u8],
+) -> Result<Vec<Rect>> {
     let height = full.len().checked_div(width).unwrap_or(0);
     let bounds = Rect { min: Vec2::zeros(), max: Vec2::new(small.width() as f32, small.height() as f32) };
     let within = |blob: &Blob| blob.area == 0.0 || bounds.union(&blob.rect) == bounds;
-    if width < small.width() || height < small.height() || mask.len() != full.len() || !blobs.iter().all(|(blob, _)| within(blob)) {
+    if width < small.width()
+        || height < small.height()
+        || mask.len() != full.len()
+        || !blobs.iter().all(|(blob, _)| within(blob))
+    {
         return Err(Error::Shape("the picture"));
     }
     let mut values = Raster::filled(small.width(), small.height(), 0);
@@ -25,10 +35,12 @@ pub fn draw(blobs: &[(&Blob, u8)], small: &Raster<u8>, full: &[u8], width: usize
     let likeness: [f32; 256] = std::array::from_fn(|step| 1.0 / (1.0 + (step as f32 / range).powi(2)));
     let mut boxes = [Rect::EMPTY; 256];
     let mut grow = |value: u8, columns: Range<usize>, rows: Range<usize>| {
-        let [min, max] = [(columns.start, rows.start), (columns.end, rows.end)].map(|(x, y)| Vec2::new(x as f32, y as f32));
+        let [min, max] =
+            [(columns.start, rows.start), (columns.end, rows.end)].map(|(x, y)| Vec2::new(x as f32, y as f32));
         boxes[usize::from(value)] = boxes[usize::from(value)].union(&Rect { min, max });
     };
-    let near = blobs.iter().fold(Rect::EMPTY, |rect, (blob, _)| rect.union(&blob.rect)).grown(1.0).intersection(&bounds);
+    let near =
+        blobs.iter().fold(Rect::EMPTY, |rect, (blob, _)| rect.union(&blob.rect)).grown(1.0).intersection(&bounds);
     for y in near.min.y as usize..near.max.y as usize {
         for x in near.min.x as usize..near.max.x as usize {
             let (columns, rows) = (across.around(x), down.around(y));

@@ -22,8 +22,8 @@ use crate::motion::{Motion, Sample};
 use crate::objects::blobs::{Blob, connected};
 use crate::objects::roster::Object;
 use crate::raster::Raster;
-use crate::tracking::spacing;
 use crate::t;
+use crate::tracking::spacing;
 
 struct Sketch {
     window: Window,
@@ -64,25 +64,44 @@ impl Cutter {
     /// tmp
     pub fn new(size: Vec2, rate: f32, look_ahead: bool) -> Self {
         let ahead = if look_ahead { t!("MAHEAD", 8.0) as usize } else { 0 };
-        Self { frames: VecDeque::new(), next: 0, ahead, memories: BTreeMap::new(), smoothness: Smoothness::default(), backdrop: Backdrop::new(foreground::shape(size), CELL, rate), change: Change::default(), debug: Vec::new() }
+        Self {
+            frames: VecDeque::new(),
+            next: 0,
+            ahead,
+            memories: BTreeMap::new(),
+            smoothness: Smoothness::default(),
+            backdrop: Backdrop::new(foreground::shape(size), CELL, rate),
+            change: Change::default(),
+            debug: Vec::new(),
+        }
     }
 
     /// tmp
     pub fn push(&mut self, found: Found, image: Raster<[u8; 3]>) {
         let bins = colours::bins(&image);
-        let sketches = found.objects.iter().map(|object| {
-            let radius = (if object.blob.area > 0.0 { object.blob.area } else { object.rect.area() / 2.0 }).sqrt() * CELL / 2.0;
-            let margin = t!("MMARGIN0", 8.0) + t!("MMARGIN", 0.6) * radius;
-            let cells = Window::covering(&object.rect.union(&object.blob.rect).grown(margin / CELL), found.shape);
-            let window = Window::covering(&Rect { min: cells.origin() * CELL, max: (cells.origin() + cells.size()) * CELL }, image.shape());
-            let mut shape = Raster::filled(found.shape.0, found.shape.1, false);
-            object.blob.paint(&mut shape, true);
-            let depth = distance::depth(&cells.crop(&shape)).map(|depth| depth * CELL);
-            let depth = Window { left: 0, top: 0, ..window }.enlarge(&depth, CELL);
-            let (inset, soft) = (t!("MINSET", 1.0), t!("MSOFT", 4.0));
-            let colours = Histogram::of(&window.crop(&bins), &depth.map(|depth| ((depth - inset) / soft).clamp(-1.0, 1.0)));
-            Sketch { window, depth, radius, colours }
-        }).collect();
+        let sketches = found
+            .objects
+            .iter()
+            .map(|object| {
+                let radius = (if object.blob.area > 0.0 { object.blob.area } else { object.rect.area() / 2.0 }).sqrt()
+                    * CELL
+                    / 2.0;
+                let margin = t!("MMARGIN0", 8.0) + t!("MMARGIN", 0.6) * radius;
+                let cells = Window::covering(&object.rect.union(&object.blob.rect).grown(margin / CELL), found.shape);
+                let window = Window::covering(
+                    &Rect { min: cells.origin() * CELL, max: (cells.origin() + cells.size()) * CELL },
+                    image.shape(),
+                );
+                let mut shape = Raster::filled(found.shape.0, found.shape.1, false);
+                object.blob.paint(&mut shape, true);
+                let depth = distance::depth(&cells.crop(&shape)).map(|depth| depth * CELL);
+                let depth = Window { left: 0, top: 0, ..window }.enlarge(&depth, CELL);
+                let (inset, soft) = (t!("MINSET", 1.0), t!("MSOFT", 4.0));
+                let colours =
+                    Histogram::of(&window.crop(&bins), &depth.map(|depth| ((depth - inset) / soft).clamp(-1.0, 1.0)));
+                Sketch { window, depth, radius, colours }
+            })
+            .collect();
         let channels = [0, 1, 2].map(|c| image.map(|&pixel| colours::channels(pixel)[c]));
         self.frames.push_back(Shot { found, image, channels, bins, sketches });
     }
@@ -132,7 +151,13 @@ impl Cutter {
             covered[(x / 2, y / 2)] = true;
         }
         self.backdrop.learn(&covered);
-        found.objects = found.objects.iter().zip(blobs).filter(|(_, blob)| blob.area > 0.0).map(|(object, blob)| Object { id: object.id, rect: blob.rect, blob }).collect();
+        found.objects = found
+            .objects
+            .iter()
+            .zip(blobs)
+            .filter(|(_, blob)| blob.area > 0.0)
+            .map(|(object, blob)| Object { id: object.id, rect: blob.rect, blob })
+            .collect();
         (found.shape, found.cell) = ((width, height), 1.0);
         if self.next == 4 {
             self.frames.pop_front();
@@ -152,12 +177,19 @@ impl Cutter {
             camera = Some(step.camera.after(&camera)).filter(|_| !step.starts_shot)?;
         }
         let camera = if offset < 0 { camera.inverse() } else { camera };
-        let (window, judged, others) = (shot.sketches[index].window, &shot.found.judged, &other.found.judged.step.points);
+        let (window, judged, others) =
+            (shot.sketches[index].window, &shot.found.judged, &other.found.judged.step.points);
         let bounds = Rect { min: window.origin(), max: window.origin() + window.size() };
         let (mut own, mut rest) = (Vec::new(), Vec::new());
-        for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts).filter(|(point, _)| bounds.contains(point.position)) {
+        for (point, verdict) in
+            judged.step.points.iter().zip(&judged.verdicts).filter(|(point, _)| bounds.contains(point.position))
+        {
             let Ok(same) = others.binary_search_by_key(&point.id, |other| other.id) else { continue };
-            let sample = Sample { from: point.position, to: others[same].position, weight: verdict.weight * verdict.moving.abs() };
+            let sample = Sample {
+                from: point.position,
+                to: others[same].position,
+                weight: verdict.weight * verdict.moving.abs(),
+            };
             match (side[side.nearest(point.position - window.origin())] > 0.0, verdict.moving > 0.0) {
                 (true, true) => own.push(sample),
                 (false, false) => rest.push(sample),
@@ -165,7 +197,11 @@ impl Cutter {
             }
         }
         let spacing = spacing(judged.step.size);
-        Some((Layer::of_object(window, camera, &own, spacing), Layer::of_background(window, camera, &rest, spacing), other))
+        Some((
+            Layer::of_object(window, camera, &own, spacing),
+            Layer::of_background(window, camera, &rest, spacing),
+            other,
+        ))
     }
 
     fn cut(&mut self, index: usize, changed: &Raster<f32>) -> (Raster<bool>, Raster<f32>) {
@@ -174,7 +210,14 @@ impl Cutter {
         let window = sketch.window;
         let (bins, here) = (window.crop(&shot.bins), window.crop(&shot.channels[0]));
         let judged = &shot.found.judged;
-        let mut speeds: Vec<f32> = judged.step.points.iter().zip(&judged.verdicts).filter(|(p, v)| v.moving > 0.0 && object.rect.contains(p.position / CELL)).map(|(_, v)| v.velocity.norm()).collect();
+        let mut speeds: Vec<f32> = judged
+            .step
+            .points
+            .iter()
+            .zip(&judged.verdicts)
+            .filter(|(p, v)| v.moving > 0.0 && object.rect.contains(p.position / CELL))
+            .map(|(_, v)| v.velocity.norm())
+            .collect();
         let speed = crate::statistics::quantile(&mut speeds, 0.5).unwrap_or(1.0);
         let span = (t!("MSPAN", 3.0) / speed).round().clamp(1.0, 4.0) as isize;
         let (mut own, mut rest) = (window.filled(60.0), window.filled(60.0));
@@ -187,20 +230,26 @@ impl Cutter {
         let mut motion = layers::vote(own, &rest);
         motion.combine(&rest, |vote, rest| if rest >= 29.0 { 0.0 } else { vote });
         let memory = self.memories.get(&object.id);
-        let past = memory.zip(self.layers(index, -1, &sketch.depth)).map(|(memory, (layer, _, _))| layer.fetch(&memory.belief, memory.window.origin(), -1.0));
+        let past = memory
+            .zip(self.layers(index, -1, &sketch.depth))
+            .map(|(memory, (layer, _, _))| layer.fetch(&memory.belief, memory.window.origin(), -1.0));
         let mut pooled = memory.map(|memory| memory.colours.clone()).unwrap_or_default();
         for later in self.frames.range(self.next..).take(self.ahead + 1) {
             if let Some(place) = later.found.objects.iter().position(|other| other.id == object.id) {
                 pooled.blend(1.0, &later.sketches[place].colours, t!("MFUT", 1.0));
             }
         }
-        let (reach_in, reach_out) = (t!("MIN0", 3.0) + t!("MIN1", 0.1) * sketch.radius, t!("MOUT0", 3.0) + t!("MOUT1", 0.2) * sketch.radius);
+        let (reach_in, reach_out) =
+            (t!("MIN0", 3.0) + t!("MIN1", 0.1) * sketch.radius, t!("MOUT0", 3.0) + t!("MOUT1", 0.2) * sketch.radius);
         let (w_in, w_out, bias) = (t!("WIN", 0.7), t!("WOUT", 0.7), t!("WBIAS", -0.2));
-        let mut base = sketch.depth.map(|&depth| bias + if depth > 0.0 { w_in * (depth / reach_in).min(1.0) } else { w_out * depth / reach_out });
+        let mut base = sketch.depth.map(|&depth| {
+            bias + if depth > 0.0 { w_in * (depth / reach_in).min(1.0) } else { w_out * depth / reach_out }
+        });
         let place = base.clone();
         let moving = window.enlarge(&shot.found.moving, CELL);
         let changed = window.enlarge(changed, CELL);
-        let add = |sum: &mut Raster<f32>, term: &Raster<f32>, weight: f32| sum.combine(term, |sum, term| sum + weight * term);
+        let add =
+            |sum: &mut Raster<f32>, term: &Raster<f32>, weight: f32| sum.combine(term, |sum, term| sum + weight * term);
         add(&mut base, &moving, t!("WMOVE", 0.5));
         add(&mut base, &motion, t!("WMOTION", 2.0));
         add(&mut base, &changed, t!("WBACK", 1.5));
@@ -209,7 +258,10 @@ impl Cutter {
         }
         for (_, other) in shot.sketches.iter().enumerate().filter(|(other, _)| *other != index) {
             let (left, top) = (window.left.max(other.window.left), window.top.max(other.window.top));
-            let (right, bottom) = ((window.left + window.width).min(other.window.left + other.window.width), (window.top + window.height).min(other.window.top + other.window.height));
+            let (right, bottom) = (
+                (window.left + window.width).min(other.window.left + other.window.width),
+                (window.top + window.height).min(other.window.top + other.window.height),
+            );
             for (x, y) in (top..bottom).flat_map(|y| (left..right).map(move |x| (x, y))) {
                 let at = (x - window.left, y - window.top);
                 if other.depth[(x - other.window.left, y - other.window.top)] > sketch.depth[at] {
@@ -217,7 +269,8 @@ impl Cutter {
                 }
             }
         }
-        self.smoothness.measure(&window.crop(&shot.image), t!("WSMOOTH", 3.0) * (sketch.radius / 40.0).powf(t!("WSMP", 0.5)));
+        self.smoothness
+            .measure(&window.crop(&shot.image), t!("WSMOOTH", 3.0) * (sketch.radius / 40.0).powf(t!("WSMP", 0.5)));
         let (mut evidence, mut inside) = (base.clone(), window.filled(false));
         let mut side = base.map(|value| value.clamp(-1.0, 1.0));
         let mut current = Histogram::default();
@@ -236,15 +289,27 @@ impl Cutter {
             inside = self.smoothness.cut(&evidence);
             let parts = connected(&inside);
             let largest = parts.iter().map(|part| part.area).fold(0.0, f32::max);
-            let core = parts.iter().filter(|part| part.area >= t!("MPART", 0.1) * largest).fold(Rect::EMPTY, |rect, part| rect.union(&part.rect));
+            let core = parts
+                .iter()
+                .filter(|part| part.area >= t!("MPART", 0.1) * largest)
+                .fold(Rect::EMPTY, |rect, part| rect.union(&part.rect));
             for part in parts.iter().filter(|part| part.rect.gap(&core) > t!("MGAP", 0.2) * part.area.sqrt()) {
                 part.paint(&mut inside, false);
             }
             side = inside.map(|&inside| if inside { 1.0 } else { -1.0 });
             current = Histogram::of(&bins, &side);
         }
-        for (out, term) in self.debug.iter_mut().zip([&place, &moving, &motion, &changed, &colour.map(|c| c / 3.0), &local, &evidence.map(|c| c / 3.0)]) {
-            (0..window.height).for_each(|y| out.row_mut(y + window.top)[window.left..][..window.width].copy_from_slice(term.row(y)));
+        for (out, term) in self.debug.iter_mut().zip([
+            &place,
+            &moving,
+            &motion,
+            &changed,
+            &colour.map(|c| c / 3.0),
+            &local,
+            &evidence.map(|c| c / 3.0),
+        ]) {
+            (0..window.height)
+                .for_each(|y| out.row_mut(y + window.top)[window.left..][..window.width].copy_from_slice(term.row(y)));
         }
         let mut colours = memory.map(|memory| memory.colours.clone()).unwrap_or_default();
         colours.blend(t!("MCKEEP", 0.92), &current, 1.0);

@@ -26,9 +26,11 @@ impl Smoothness {
             costs.extend(pixels.iter().zip(&pixels[step..]).map(contrast));
             costs.resize(pixels.len(), 0);
         }
-        let mean = self.right.iter().chain(&self.down).map(|&c| i64::from(c)).sum::<i64>() as f32 / (2 * pixels.len()) as f32;
+        let mean =
+            self.right.iter().chain(&self.down).map(|&c| i64::from(c)).sum::<i64>() as f32 / (2 * pixels.len()) as f32;
         let (edge, least) = (t!("SEDGE1", 1.5) * mean + t!("SEDGE0", 5.0), t!("SLEAST", 0.05));
-        let cost: [i32; 766] = std::array::from_fn(|c| (RESOLUTION * weight * (least + 1.0 / (1.0 + (c as f32 / edge).powi(2)))) as i32);
+        let cost: [i32; 766] =
+            std::array::from_fn(|c| (RESOLUTION * weight * (least + 1.0 / (1.0 + (c as f32 / edge).powi(2)))) as i32);
         self.right.iter_mut().chain(&mut self.down).for_each(|contrast| *contrast = cost[*contrast as usize]);
     }
 

@@ -24,7 +24,8 @@ impl Window {
             let first = (from as usize).min(count - 1);
             (first, (to.ceil() as usize).clamp(first + 1, count) - first)
         };
-        let ((left, width), (top, height)) = (span(rect.min.x, rect.max.x, shape.0), span(rect.min.y, rect.max.y, shape.1));
+        let ((left, width), (top, height)) =
+            (span(rect.min.x, rect.max.x, shape.0), span(rect.min.y, rect.max.y, shape.1));
         Self { left, top, width, height }
     }
 
@@ -51,7 +52,8 @@ impl Window {
     /// Its part of `picture`.
     pub fn crop<T: Copy + Default>(&self, picture: &Raster<T>) -> Raster<T> {
         let mut part = self.filled(T::default());
-        (0..self.height).for_each(|y| part.row_mut(y).copy_from_slice(&picture.row(self.top + y)[self.left..][..self.width]));
+        (0..self.height)
+            .for_each(|y| part.row_mut(y).copy_from_slice(&picture.row(self.top + y)[self.left..][..self.width]));
         part
     }
 

@@ -66,7 +66,12 @@ impl Piece {
             .blob
             .split(count, &part_of)
             .into_iter()
-            .map(|blob| Self { crispness: self.crispness, stir: self.stir * blob.area / self.blob.area, blob, dots: Vec::new() })
+            .map(|blob| Self {
+                crispness: self.crispness,
+                stir: self.stir * blob.area / self.blob.area,
+                blob,
+                dots: Vec::new(),
+            })
             .collect();
         self.dots.iter().for_each(|dot| parts[part_of(dot.position)].dots.push(*dot));
         parts
@@ -76,11 +81,15 @@ impl Piece {
     pub fn stands_beside(&self, other: &Self) -> bool {
         let upright = |piece: &Self| {
             let size = piece.blob.rect.size();
-            piece.crispness > t!("UCRISP", 0.4) && (t!("ULO", 0.2)..t!("UHI", 0.7)).contains(&(size.x / size.y)) && piece.blob.area > t!("UFILL", 0.35) * size.product()
+            piece.crispness > t!("UCRISP", 0.4)
+                && (t!("ULO", 0.2)..t!("UHI", 0.7)).contains(&(size.x / size.y))
+                && piece.blob.area > t!("UFILL", 0.35) * size.product()
         };
         let (a, b) = (self.blob.rect, other.blob.rect);
         let (a_height, b_height) = (a.size().y, b.size().y);
-        upright(self) && upright(other) && a_height.min(b_height) > t!("USAME", 0.6) * a_height.max(b_height)
+        upright(self)
+            && upright(other)
+            && a_height.min(b_height) > t!("USAME", 0.6) * a_height.max(b_height)
             && a.intersection(&b).size().x < 0.3 * a.size().x.min(b.size().x)
     }
 
@@ -92,7 +101,8 @@ impl Piece {
         let tallest = |columns: &[f32]| columns.iter().copied().fold(0.0, f32::max);
         let depths = (1..columns.len()).map(|x| (columns[x] / tallest(&columns[..x]).min(tallest(&columns[x..])), x));
         let (_, valley) = depths.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|deepest| deepest.0 < t!("VALLEY", 0.6))?;
-        Some(self.split(2, |at| usize::from(at.x > (left + valley) as f32))).filter(|parts| parts[0].stands_beside(&parts[1]))
+        Some(self.split(2, |at| usize::from(at.x > (left + valley) as f32)))
+            .filter(|parts| parts[0].stands_beside(&parts[1]))
     }
 
     /// Two pieces, if the points form two rigid bodies that slide past each other. Limbs are neither rigid nor large.
@@ -136,11 +146,20 @@ impl Piece {
 }
 
 /// The pieces of `foreground`, whose cells are `cell` pixels wide, with at least `smallest` cells; largest first.
-pub fn pieces(foreground: &Raster<bool>, stir: &Raster<f32>, trust: &Raster<f32>, judged: &Judged, cell: f32, spacing: f32) -> Vec<Piece> {
+pub fn pieces(
+    foreground: &Raster<bool>,
+    stir: &Raster<f32>,
+    trust: &Raster<f32>,
+    judged: &Judged,
+    cell: f32,
+    spacing: f32,
+) -> Vec<Piece> {
     let smallest = t!("SMALLEST", 0.5) * spacing * spacing;
     let blobs = connected(foreground).into_iter().filter(|blob| blob.area >= smallest);
     let mut pieces: Vec<_> = blobs
-        .map(|blob| Piece { crispness: blob.cells().map(|at| trust[at]).sum::<f32>() / blob.area, stir: blob.cells().map(|at| stir[at]).sum::<f32>() * t!("STIR", 2.0) / (spacing * spacing),
+        .map(|blob| Piece {
+            crispness: blob.cells().map(|at| trust[at]).sum::<f32>() / blob.area,
+            stir: blob.cells().map(|at| stir[at]).sum::<f32>() * t!("STIR", 2.0) / (spacing * spacing),
             blob,
             dots: Vec::new(),
         })
@@ -163,8 +182,12 @@ pub fn pieces(foreground: &Raster<bool>, stir: &Raster<f32>, trust: &Raster<f32>
         }
     }
     let noise = judged.unrest / cell;
-    let mut pieces: Vec<_> =
-        pieces.into_iter().flat_map(|piece| piece.split_by_motion(noise).or_else(|| piece.split_at_valley()).unwrap_or_else(|| vec![piece])).collect();
+    let mut pieces: Vec<_> = pieces
+        .into_iter()
+        .flat_map(|piece| {
+            piece.split_by_motion(noise).or_else(|| piece.split_at_valley()).unwrap_or_else(|| vec![piece])
+        })
+        .collect();
     pieces.retain(|piece| piece.blob.area > 0.0);
     pieces.sort_by(|a, b| b.blob.area.total_cmp(&a.blob.area));
     pieces

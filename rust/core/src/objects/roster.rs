@@ -110,7 +110,10 @@ impl Roster {
             let center = track.rect.center() * cell;
             Sighting {
                 key: track.key,
-                rect: track.rect.grown(-(t!("SHRINK", 0.05) * track.rect.size().min()).min(t!("SHRINKMAX", 1.5)) * (1.0 - track.piece.as_ref().map_or(0.0, |piece| piece.crispness))),
+                rect: track.rect.grown(
+                    -(t!("SHRINK", 0.05) * track.rect.size().min()).min(t!("SHRINKMAX", 1.5))
+                        * (1.0 - track.piece.as_ref().map_or(0.0, |piece| piece.crispness)),
+                ),
                 blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
                 salience: mass / clutter,
                 mass: mass * unsteady,
@@ -157,16 +160,22 @@ impl Roster {
                     later.rect.shifted(shift)
                 });
                 let near: Vec<_> = record.past.iter().copied().chain([sighting.rect]).chain(coming).collect();
-                let rect = near.iter().zip(1..).fold(sighting.rect, |mean, (rect, count)| mean.towards(rect, 1.0 / count as f32));
+                let rect = near
+                    .iter()
+                    .zip(1..)
+                    .fold(sighting.rect, |mean, (rect, count)| mean.towards(rect, 1.0 / count as f32));
                 let rect = sighting.rect.towards(&rect, t!("RSMW", 0.8));
                 record.past.push_back(sighting.rect);
-                if record.past.len() > reach { record.past.pop_front(); }
+                if record.past.len() > reach {
+                    record.past.pop_front();
+                }
                 record.last = Some((rect, 0));
                 rect
             } else {
                 let next = later.clone().zip(1..).find(|(later, _)| later.blob.is_some());
                 let Some(((last, since), (next, until))) = record.last.as_mut().zip(next) else { continue };
-                record.past.clear(); *since += 1;
+                record.past.clear();
+                *since += 1;
                 *last = last.towards(&next.rect, 1.0 / (until as f32 + 1.0));
                 *last
             };

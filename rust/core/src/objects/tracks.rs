@@ -176,8 +176,8 @@ impl Tracks {
                     * (seen.blob.area.sqrt() / (t!("GAPS", 8.0) * self.spacing)).min(1.0);
             let (a, b) = (seen.blob.rect, piece.blob.rect);
             let gap = (b.min - a.max).sup(&(a.min - b.max)).sup(&Vec2::zeros());
-            
-            let gap = Vec2::new(gap.x, gap.y * t!("GAPY", 0.5)).norm() ;
+
+            let gap = Vec2::new(gap.x, gap.y * t!("GAPY", 0.5)).norm();
             let small = mass < t!("GAPM", 0.2) * seen.mass() || mass < t!("GAPM0", 2.0);
             let fits =
                 small || velocity.zip(seen.velocity()).is_none_or(|(a, b)| alike(a, b, piece.blob.area, self.period));
