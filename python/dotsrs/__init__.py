@@ -15,6 +15,8 @@ from dotsrs.errors import (
 )
 
 if TYPE_CHECKING:
+    from dotsrs.batch import track_batch
+    from dotsrs.export.tracks import read_tracks
     from dotsrs.frames import Frame, Objects
     from dotsrs.tracking import Tracker, track
 
@@ -30,7 +32,9 @@ __all__ = [
     "Tracker",
     "VideoError",
     "__version__",
+    "read_tracks",
     "track",
+    "track_batch",
 ]
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
@@ -38,7 +42,9 @@ _HOMES = {
     "Frame": "frames",
     "Objects": "frames",
     "Tracker": "tracking",
+    "read_tracks": "export.tracks",
     "track": "tracking",
+    "track_batch": "batch",
 }
 
 

@@ -4,6 +4,8 @@ __version__: str
 
 _Scale = tuple[float, float]
 
+def indexed_png(values: Image, palette: bytes) -> bytes: ...
+
 class Step: ...
 
 class MotionTracker:

@@ -1,13 +1,17 @@
 """What the tracker says of one frame. Positions are pixels of the picture as a player shows it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dotsrs.arrays import Bools, Doubles, Floats, Image, Ints, Size
 from dotsrs.video import Picture
+
+if TYPE_CHECKING:
+    import supervision
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,27 @@ class Objects(_Columns):
     mask_values: NDArray[np.uint8] | None = None
     labels: NDArray[np.object_] | None = None
     confidences: Floats | None = None
+
+    def to_supervision(self, mask: Image | None = None, classes: Sequence[str] = ()) -> "supervision.Detections":
+        """The objects for supervision's annotators, zones and line counters.
+
+        Args:
+            mask: the frame's `mask`, to give each detection its own.
+            classes: a recognizer's `classes_`. A label's place in them is its `class_id`, which is otherwise 0.
+        """
+        import supervision
+
+        labels = [None] * len(self) if self.labels is None else self.labels.tolist()
+        names = ["object" if label is None else str(label) for label in labels]
+        class_ids = {str(name): place for place, name in enumerate(classes)}
+        return supervision.Detections(
+            xyxy=self.boxes.copy(),
+            mask=None if mask is None or self.mask_values is None else mask == self.mask_values[:, None, None],
+            confidence=np.ones(len(self), np.float32) if self.confidences is None else self.confidences.copy(),
+            class_id=np.array([class_ids.get(name, 0) for name in names], int),
+            tracker_id=self.ids.copy(),
+            data={"class_name": np.array(names, str)},
+        )
 
 
 @dataclass(frozen=True, eq=False)

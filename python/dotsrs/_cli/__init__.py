@@ -7,8 +7,11 @@ import typer
 
 from dotsrs import __version__
 from dotsrs._cli.shared import with_shared_options
+from dotsrs._cli.track import track
 
-_COMMANDS: list[Callable[..., int | None]] = []
+_COMMANDS: list[Callable[..., int | None]] = [
+    track,
+]
 
 
 def _show_version(wanted: bool) -> None:

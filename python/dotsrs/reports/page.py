@@ -1,20 +1,30 @@
 """Filling a template. Every value is escaped, and the page may load nothing but local video."""
 
 import base64
+import os
+from pathlib import Path
 
 import cv2
 
 from dotsrs import __version__
 from dotsrs.arrays import Image
+from dotsrs.errors import ArgumentError
 from dotsrs.storage import FilePath, replacing
 
 THUMBNAIL_QUALITY = 80
+
+
+def check_page_path(path: FilePath) -> None:
+    """Refuse a name that is not a page's, as `--report *.mp4` would else overwrite a video. Call it before the work."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ArgumentError(f"{os.fspath(path)}: the name of a report must end in .html")
 
 
 def write_page(path: FilePath, template: str, *, title: str, **values: object) -> None:
     """Write `templates/<template>`, atomically. Templates have the filter `clock`."""
     import jinja2  # slow to import, and thumbnails are made without it
 
+    check_page_path(path)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dotsrs.reports"),
         autoescape=True,
@@ -30,12 +40,19 @@ def write_page(path: FilePath, template: str, *, title: str, **values: object) -
 
 def thumbnail(image: Image, side: int = 160) -> str:
     """A gray or BGR image as the `src` of an `img`, shrunk until neither side is longer than `side` pixels."""
+    return inline(jpeg(image, side))
+
+
+def jpeg(image: Image, side: int) -> bytes:
     height, width = image.shape[:2]
     scale = min(1.0, side / max(height, width))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, THUMBNAIL_QUALITY])
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, THUMBNAIL_QUALITY])[1].tobytes()
+
+
+def inline(jpeg_file: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg_file).decode()}"
 
 
 def clock(seconds: float) -> str:

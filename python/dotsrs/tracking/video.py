@@ -7,6 +7,7 @@ from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
 from dotsrs.tracking.pipeline import Pipeline, check_segments, working_size
+from dotsrs.tracking.selection import Regions, Selection
 from dotsrs.video import Picture, Source, Time, Video, read
 
 
@@ -19,6 +20,10 @@ def track(
     start: Time | None = None,
     end: Time | None = None,
     every: int = 1,
+    region: Regions | None = None,
+    ignore: Regions | None = None,
+    min_size: float = 0,
+    min_duration: Time = 0,
 ) -> "Tracking":
     """Find and follow the moving things in a video.
 
@@ -32,21 +37,28 @@ def track(
         segments: the number of segments, the background's included, which allows one object fewer.
         start, end: seconds or "hh:mm:ss". Indices and times stay the whole video's.
         every: look at one frame in this many.
+        region: keep an object only while its centre is in here: a box (x0, y0, x1, y1), a polygon [(x, y), ...], or
+            a list of them, in pixels.
+        ignore: drop an object while its centre is in here.
+        min_size: drop an object while its box's longer side is shorter, in pixels.
+        min_duration: drop an object that is seen for less time. Frames come later by up to this time.
 
     Raises:
         VideoError: at once, if the video cannot be read.
         DamagedVideoError: from the iterator, after every readable frame.
     """
     check_segments(segments)
+    selection = Selection.of(region, ignore, min_size, min_duration)
 
     def shrink(picture: Picture) -> None:
         picture.gray(working_size(picture.size))
 
     source = read(video, start=start, end=end, every=every, prepare=shrink)
+    selection.check(source.name, source.size)
     pipeline = Pipeline(
         source.size, source.rate / every, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
     )
-    return Tracking(source, _frames(source, pipeline))
+    return Tracking(source, selection.apply(_frames(source, pipeline)))
 
 
 class Tracking:

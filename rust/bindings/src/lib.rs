@@ -7,6 +7,7 @@ mod error;
 mod finder;
 mod found;
 mod masks;
+mod png;
 mod tracking;
 
 #[pymodule]
@@ -18,5 +19,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<masks::Cutter>()?;
     module.add_class::<tracking::Step>()?;
     module.add_function(wrap_pyfunction!(tracking::retune, module)?)?;
+    module.add_function(wrap_pyfunction!(png::indexed_png, module)?)?;
     Ok(())
 }

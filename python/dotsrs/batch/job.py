@@ -1,0 +1,121 @@
+"""The work on one clip of a batch. It runs on a thread here, or on a cluster's worker."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import av
+
+from dotsrs.batch.folder import Record, ResultFolder
+from dotsrs.batch.origin import is_live, origin_of
+from dotsrs.errors import DotsrsError, describe
+from dotsrs.export import WRITERS, summary
+from dotsrs.export.result import write_result
+from dotsrs.export.summary import Summary
+from dotsrs.export.writer import Footage
+from dotsrs.frames import Frame
+from dotsrs.tracking import track
+from dotsrs.video import Source
+
+if TYPE_CHECKING:
+    from dotsrs.recognition import Recognizer
+
+_log = logging.getLogger(__name__)
+
+Status = Literal["done", "skipped", "damaged", "failed"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one clip.
+
+    Attributes:
+        source: the input, in a form that is safe to show.
+        status: "skipped" if the folder already held this result, and "damaged" if it now holds what could be read.
+        error: a line that names the input and the cause, if it is damaged or failed.
+        summary: the content of summary.json, unless it failed.
+    """
+
+    source: str
+    folder: Path
+    status: Status
+    error: str | None = None
+    summary: Summary | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A clip and its folder. `name` is the source as the user gave it, without a password."""
+
+    source: Source = field(repr=False)
+    name: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What is done with every clip.
+
+    Attributes:
+        options: those of `track`.
+        settings: a digest of the options, the model and the release.
+    """
+
+    options: Mapping[str, Any]
+    outputs: list[str]
+    model: "Recognizer | None"
+    settings: str
+    force: bool
+
+    def __call__(self, job: Job) -> Outcome:
+        try:
+            status, result = self._record_live(job) if is_live(job.source) else self._update(job)
+        except DotsrsError as error:
+            return Outcome(job.name, job.folder, "failed", str(error))
+        except (OSError, av.FFmpegError) as error:
+            cause = describe(error) if isinstance(error, OSError) else error.strerror
+            return Outcome(job.name, job.folder, "failed", f"{job.name}: the result cannot be written: {cause}")
+        except MemoryError:
+            return Outcome(job.name, job.folder, "failed", f"{job.name}: there is not enough memory for it")
+        return Outcome(job.name, job.folder, status if result["complete"] else "damaged", result["error"], result)
+
+    def _update(self, job: Job) -> tuple[Status, Summary]:
+        folder, record = ResultFolder(job.folder), Record(origin_of(job.source), self.settings, self.outputs)
+        folder.recover()
+        if (earlier := folder.record()) and earlier.has_tracks_of(record):
+            # Earlier outputs of the same tracks are not stale, so they stay.
+            record = replace(record, outputs=[name for name in WRITERS if name in self.outputs + earlier.outputs])
+            if record.outputs == earlier.outputs and not self.force and (result := _complete_summary(folder)):
+                return "skipped", result
+        names = [summary.NAME, *(WRITERS[name].NAME for name in record.outputs)]
+        return "done", self._write(job, record.outputs, folder.replacing(record, names))
+
+    def _record_live(self, job: Job) -> tuple[Status, Summary]:
+        """It cannot be made again, so it goes straight into a new folder, which no later run touches."""
+        return "done", self._write(job, self.outputs, _new(job.folder))
+
+    def _write(self, job: Job, outputs: list[str], destination: AbstractContextManager[Path]) -> Summary:
+        pictures = self.model is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)
+        with track(job.source, pictures=pictures, **self.options) as tracking, destination as folder:
+            video = tracking.video
+            _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
+            frames: Iterable[Frame] = tracking if self.model is None else self.model.annotate(tracking)
+            footage = Footage(video.size, video.rate / self.options["every"], is_live(job.source))
+            return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
+
+
+def _complete_summary(folder: ResultFolder) -> Summary | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        result: Summary = json.loads((folder.path / summary.NAME).read_bytes())
+        return result if result["complete"] and folder.is_intact() else None
+    return None
+
+
+@contextmanager
+def _new(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True)
+    yield folder
