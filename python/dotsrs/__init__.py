@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dotsrs.batch import track_batch
     from dotsrs.export.tracks import read_tracks
     from dotsrs.frames import Frame, Objects
+    from dotsrs.search import Index
     from dotsrs.tracking import Tracker, track
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "DatasetError",
     "DotsrsError",
     "Frame",
+    "Index",
     "Objects",
     "StoredFileError",
     "Tracker",
@@ -40,6 +42,7 @@ __all__ = [
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "Frame": "frames",
+    "Index": "search",
     "Objects": "frames",
     "Tracker": "tracking",
     "read_tracks": "export.tracks",

@@ -5,6 +5,9 @@ __version__: str
 _Scale = tuple[float, float]
 
 def indexed_png(values: Image, palette: bytes) -> bytes: ...
+def judge_matches(
+    query: Floats, stored: Floats, rivalry: tuple[float, int, Floats, Floats, Ints] | None, constellation: bool
+) -> Image: ...
 
 class Step: ...
 

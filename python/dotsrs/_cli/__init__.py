@@ -6,11 +6,16 @@ from typing import Annotated
 import typer
 
 from dotsrs import __version__
+from dotsrs._cli.index import index, remove
+from dotsrs._cli.search import search
 from dotsrs._cli.shared import with_shared_options
 from dotsrs._cli.track import track
 
 _COMMANDS: list[Callable[..., int | None]] = [
     track,
+    index,
+    search,
+    remove,
 ]
 
 

@@ -7,12 +7,14 @@ mod error;
 mod finder;
 mod found;
 mod masks;
+mod matching;
 mod png;
 mod tracking;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(matching::judge_matches, module)?)?;
     module.add_class::<tracking::MotionTracker>()?;
     module.add_class::<finder::ObjectFinder>()?;
     module.add_class::<found::Found>()?;

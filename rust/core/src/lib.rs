@@ -6,6 +6,7 @@ pub mod finder;
 pub mod foreground;
 pub mod geometry;
 pub mod masks;
+pub mod matching;
 pub mod mincut;
 pub mod motion;
 pub mod neighbours;

@@ -1,0 +1,91 @@
+"""All that is kept of a clip: its views, and what they were made from."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from dotsrs.arrays import Image
+from dotsrs.errors import DamagedVideoError, VideoError
+from dotsrs.search.foreground import FILTERS, Filter, Region, whole
+from dotsrs.search.keyframes import keyframes
+from dotsrs.search.views import View, view_of
+from dotsrs.storage import FilePath
+from dotsrs.video import Picture, source_name
+from dotsrs.video.sources import folder, kind_of, still
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """A clip or an image, as views.
+
+    Attributes:
+        path: absolute; empty for an array.
+        stamp: changes whenever the file does.
+        whole: whether the pictures were used from edge to edge, for want of a foreground.
+        damage: why the clip could be read only in part.
+    """
+
+    path: str
+    stamp: str
+    filter: Filter
+    whole: bool
+    views: tuple[View, ...] = field(repr=False)
+    label: str | None = None
+    damage: str | None = None
+
+    def is_current(self) -> bool:
+        """Whether the file is still what it was."""
+        try:
+            return stamp_of(self.path) == self.stamp
+        except VideoError:
+            return False
+
+
+def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
+    """The views of a clip's objects. An image, or a clip in which nothing moves, is used whole."""
+    if isinstance(clip, np.ndarray):
+        views, _ = _views([Region.all_of(Picture.from_array(clip))])
+        return Description("", "", filter, True, _with_patches(views))
+    stamp, path = stamp_of(clip), absolute(clip)
+    used_whole = filter == "none" or (still.accepts(path) and not folder.accepts(path))
+    views, damage = _views(whole(path) if used_whole else FILTERS[filter](path))
+    if not views and not used_whole:
+        used_whole, (views, damage) = True, _views(whole(path))
+    return Description(path, stamp, filter, used_whole, _with_patches(views), damage=damage)
+
+
+def absolute(clip: FilePath) -> str:
+    """The name under which an index knows a clip. A link keeps its own."""
+    path = Path(source_name(clip)).absolute()
+    return os.fspath(path.parent.resolve() / path.name if path.name != ".." else path.resolve())
+
+
+def stamp_of(clip: FilePath) -> str:
+    """A digest of the names, sizes and times of a file, or of the frames in a folder."""
+    name = source_name(clip)
+    if kind_of(clip).CAN_STALL:
+        raise VideoError(f"{name}: a stream or a camera cannot be indexed or searched for; record it first")
+    try:
+        path = Path(name)
+        files = folder.with_suffix(folder.entries(path), still.SUFFIXES) if path.is_dir() else [path]
+        states = [(file.name, (state := file.stat()).st_size, state.st_mtime_ns) for file in files]
+    except (OSError, ValueError) as error:
+        raise VideoError(f"{name}: {getattr(error, 'strerror', error)}") from None
+    return hashlib.blake2b(ascii(states).encode(), digest_size=8).hexdigest()
+
+
+def _views(regions: Iterable[Region]) -> tuple[list[View], str | None]:
+    views: list[View] = []
+    try:
+        views.extend(map(view_of, keyframes(regions)))
+    except DamagedVideoError as error:
+        return views, str(error)
+    return views, None
+
+
+def _with_patches(views: list[View]) -> tuple[View, ...]:
+    return tuple(view for view in views if len(view.foreground))

@@ -1,0 +1,84 @@
+"""Visual words: patches grouped by k-means, so that a search need look into few groups."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from dotsrs.arrays import Image
+from dotsrs.search.description import Description
+from dotsrs.search.views import DESCRIPTOR_LENGTH
+
+MOST_WORDS = 50_000
+EXACT_PATCHES = 60_000
+"""An index of up to this many patches is searched exactly. A larger one groups its patches by itself."""
+PATCHES_PER_GROUP, MOST_GROUPS = 256, 2048
+TRAINING_PATCHES = 65_536
+TRAINING_ROUNDS = 8
+REGROWTH = 2
+"""The words are learnt anew when the index holds this many times the patches that it held then."""
+
+Words = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The words of an index.
+
+    Attributes:
+        centres: (words, 128) bytes, as descriptors are, which makes every distance exact on any machine.
+        asked: the number of words that the user asked for, or None if the index chose it.
+        patches: how many the index held when the words were learnt.
+        spelled: the word of each patch of the clips that were looked up so far.
+    """
+
+    centres: Image
+    asked: int | None
+    patches: int
+    spelled: dict[Description, Words] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def quantizer(self) -> faiss.IndexFlatL2:
+        quantizer = faiss.IndexFlatL2(DESCRIPTOR_LENGTH)
+        quantizer.add(self.centres.astype(np.float32))
+        return quantizer
+
+    def spell(self, clip: Description) -> Words:
+        """The nearest word of each of a clip's patches."""
+        if clip not in self.spelled:
+            with one_thread():
+                words = [self.quantizer.search(view.descriptors.astype(np.float32), 1)[1][:, 0] for view in clip.views]
+            self.spelled[clip] = np.concatenate([np.empty(0, np.int32), *words], dtype=np.int32)
+        return self.spelled[clip]
+
+
+def vocabulary_for(clips: Sequence[Description], asked: int | None, known: Vocabulary | None) -> Vocabulary | None:
+    """The words that these clips need: none, the known ones if they still serve, or new ones."""
+    tables = [view.descriptors for clip in clips for view in clip.views]
+    patches = sum(map(len, tables))
+    if patches <= (0 if asked else EXACT_PATCHES):
+        return None
+    if known and known.asked == asked and patches < REGROWTH * known.patches:
+        return known
+    step = max(1, patches // TRAINING_PATCHES)
+    sample = np.concatenate([table[number % step :: step] for number, table in enumerate(tables)], dtype=np.float32)
+    count = min(asked or min(patches // PATCHES_PER_GROUP, MOST_GROUPS), len(sample))
+    means = faiss.Kmeans(DESCRIPTOR_LENGTH, count, niter=TRAINING_ROUNDS, int_centroids=True, min_points_per_centroid=1)
+    with one_thread():
+        means.train(sample)
+    return Vocabulary(np.asarray(means.centroids).clip(0, 255).astype(np.uint8), asked, patches)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep FAISS on the calling thread. Its OpenMP pool would hang in a process that is forked later."""
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
