@@ -65,3 +65,44 @@ def open_report(browser):
     yield open_page
     context.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def walk(tmp_path_factory):
+    """A clip of 30 frames at 240x136 in which one person crosses before a hand-held camera. Do not change the file."""
+    from dotsrs.scenes import Camera, Person, Scene
+
+    scene = Scene((240, 136), 30, camera=Camera(shake=1), actors=[Person([(0.3, 0.9), (0.6, 0.9)], height=0.6)])
+    return scene.write(tmp_path_factory.mktemp("footage") / "walk.mp4")
+
+
+@pytest.fixture
+def make_frame():
+    """Makes a `Frame` from `{id: box}`, with the boxes as its mask and a point on each, on a gray picture."""
+    import numpy as np
+
+    from dotsrs.frames import Dots, Frame, Objects, Segments
+    from dotsrs.video import Picture
+
+    def make(index, boxes=(), *, size=(160, 120), time=None, label=None, **fields):
+        boxes, time = dict(boxes), index / 10 if time is None else time
+        ids, corners = np.array(list(boxes), int), np.array(list(boxes.values()), np.float32).reshape(-1, 4)
+        centers, values = (corners[:, :2] + corners[:, 2:]) / 2, ((ids - 1) % 255 + 1).astype(np.uint8)
+        mask = np.zeros(size[::-1], np.uint8)
+        for value, (x0, y0, x1, y1) in zip(values, boxes.values(), strict=True):
+            mask[y0:y1, x0:x1] = value
+        labelled = () if label is None else (np.full(len(ids), label, object), np.full(len(ids), 0.75, np.float32))
+        dots = Dots(ids, centers, 0 * centers, 0 * ids, ids)
+        defaults = {
+            "camera": np.eye(3),
+            "starts_shot": index == 0,
+            "objects": Objects(ids, corners, centers, values, *labelled),
+            "points": dots,
+            "compositions": dots,
+            "segments": Segments(np.array([0]), np.eye(3)[None], np.zeros((1, 2), np.float32), np.array([False])),
+            "mask": mask,
+            "picture": Picture.from_array(np.full((*size[::-1], 3), 100, np.uint8), index, time),
+        }
+        return Frame(index, time, size, **defaults | fields)
+
+    return make

@@ -4,6 +4,7 @@ Decoding, OpenCV and the core release the GIL, so threads scale as processes do,
 """
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -85,6 +86,7 @@ class _Run:
             self.changed.wait_for(lambda: not self.progress._running, STOP_SECONDS)
 
 
+_sharing = threading.Lock()
 _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 _watcher: ContextVar[Callable[[Progress], object]] = ContextVar("watcher", default=lambda progress: None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -186,7 +188,11 @@ def _on_threads(
         with pools.select(user_api="openmp").limit(limits=share):  # OpenMP's limit is each thread's own
             return run.attempt(work, item)
 
-    with pools.limit(limits=share), _opencv_threads(share):
+    with ExitStack() as limits:
+        if _sharing.acquire(blocking=False):  # of several at once, the later would restore the first one's limits
+            limits.callback(_sharing.release)
+            limits.enter_context(pools.limit(limits=share))
+            limits.enter_context(_opencv_threads(share))
         yield from _through_joblib(run, attempt, items, backend="threading", n_jobs=workers)
 
 
@@ -224,11 +230,23 @@ def _opencv_threads(count: int) -> Iterator[None]:
     import cv2  # late, as its BLAS and NumPy's read their caps when they load
 
     before = cv2.getNumThreads()
-    cv2.setNumThreads(count)
+    # 0 means one thread too, but does not wait for the others to end, which a forked process has lost.
+    cv2.setNumThreads(count if count > 1 else 0)
     try:
         yield
     finally:
-        cv2.setNumThreads(before)
+        cv2.setNumThreads(before if before > 1 else 0)
+
+
+def _end_opencv_threads() -> None:
+    """Run before a fork: a child would hang on changing their number. They start again when they are needed."""
+    if cv2 := sys.modules.get("cv2"):
+        with _opencv_threads(1):
+            cv2.setNumThreads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_end_opencv_threads)
 
 
 @contextmanager

@@ -77,7 +77,7 @@ class Recipe:
         except DotsrsError as error:
             return Outcome(job.name, job.folder, "failed", str(error))
         except (OSError, av.FFmpegError) as error:
-            cause = describe(error) if isinstance(error, OSError) else error.strerror
+            cause = error.strerror if isinstance(error, av.FFmpegError) else describe(error)
             return Outcome(job.name, job.folder, "failed", f"{job.name}: the result cannot be written: {cause}")
         except MemoryError:
             return Outcome(job.name, job.folder, "failed", f"{job.name}: there is not enough memory for it")

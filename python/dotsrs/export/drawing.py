@@ -24,6 +24,7 @@ _COLORS: tuple[Color, ...] = (
 )  # fmt: skip
 _BACKGROUND_COLORS: tuple[Color, ...] = ((235, 235, 235), (225, 200, 170), (175, 205, 215))
 _INK = (20, 20, 20)
+_BOLD = 600
 _SUBPIXEL_BITS = 4
 _FAR = 1e5  # pixels; keeps a trail that has left the picture within OpenCV's integers
 
@@ -79,6 +80,8 @@ class Painter:
                 window = np.s_[y : y + height, x : x + width]
                 blend = np.column_stack([(1 - TINT) * np.eye(3), TINT * np.array(color_of(id_))])
                 cv2.copyTo(cv2.transform(image[window], blend), inside[window], image[window])
+                outlines, _ = cv2.findContours(inside[window], cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))
+                cv2.polylines(image, outlines, True, color_of(id_), max(1, self._stroke // 2), cv2.LINE_AA)
 
     def _dot(self, image: Image, frame: Frame, scale: Doubles) -> None:
         dots, segments = frame.compositions, frame.segments
@@ -87,17 +90,17 @@ class Painter:
             colors = _BACKGROUND_COLORS if background else _COLORS[::-1]
             # Lines of no length have round ends, and one call draws them all.
             lines = list(np.stack([places, places], axis=1))
-            cv2.polylines(image, lines, False, colors[id_ % len(colors)], self._stroke + (1 if background else 2))
+            cv2.polylines(image, lines, False, colors[id_ % len(colors)], self._stroke + (0 if background else 2))
 
     def _frame(self, image: Image, box: list[int], text: str, color: Color) -> None:
         x0, y0, x1, y1 = box
         cv2.rectangle(image, (x0, y0), (x1 - 1, y1 - 1), color, self._stroke)
         text, letters, margin = text.encode(errors="replace").decode(), 8 + 4 * self._stroke, 1 + self._stroke
-        width = cv2.getTextSize((0, 0), text, (0, 0), self._font, letters)[2] + 2 * margin
+        width = cv2.getTextSize((0, 0), text, (0, 0), self._font, letters, _BOLD)[2] + 2 * margin
         height = letters + margin
         left, top = max(0, min(x0, self._size[0] - width)), max(0, y0 - height)
         cv2.rectangle(image, (left, top), (left + width, top + height), color, cv2.FILLED)
-        cv2.putText(image, text, (left + margin, top + height - margin - 1), _INK, self._font, letters)
+        cv2.putText(image, text, (left + margin, top + height - margin - 1), _INK, self._font, letters, _BOLD)
 
 
 def _subpixels(places: Floats | Doubles) -> NDArray[np.int32]:

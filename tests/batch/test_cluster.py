@@ -1,0 +1,72 @@
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client, LocalCluster
+
+from dotsrs import parallel, track_batch
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler's address, and two worker processes that have another current folder."""
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(
+            LocalCluster(
+                n_workers=0,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            )
+        )
+        address, home = scheduler.scheduler_address, tmp_path_factory.mktemp("workers")
+        options = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0".split()
+        call = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options]
+        workers = [stack.enter_context(subprocess.Popen(call, cwd=home)) for _ in range(2)]
+        for worker in workers:
+            stack.callback(worker.kill)
+        with Client(address) as client:
+            client.wait_for_workers(2, 60)
+        yield address, workers
+
+
+def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, walk, cli, tmp_path, monkeypatch, contents):
+    address, workers = cluster
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "clips").mkdir()
+    for number in range(4):
+        shutil.copy(walk, f"clips/{number}.mp4")
+    (tmp_path / "clips/empty.mp4").touch()
+    call = ["track", "clips", "--masks", "--video", "-o"]
+    local = cli(*call, "local")
+    remote = cli(*call, "remote", "--scheduler", address)
+    assert (remote.status, remote.out.replace("remote", "local")) == (1, local.out)
+    assert remote.err.endswith("clips/empty.mp4: the file is empty\n4 done, 0 skipped, 1 failed\n")
+    assert contents(tmp_path / "remote") == contents(tmp_path / "local")
+
+    def work():
+        with parallel.use_scheduler(address):
+            return track_batch("clips", "killed", masks=True, video=True)
+
+    with ThreadPoolExecutor() as pool:
+        outcomes = pool.submit(work)
+        while len(list(tmp_path.glob("killed/*/.dotsrs-draft*/tracks.jsonl"))) < 2:
+            assert not outcomes.done(), "the two workers never worked at the same time"
+            time.sleep(0.002)
+        workers[0].kill()
+        assert [outcome.status == "failed" for outcome in outcomes.result(60)] == [False] * 4 + [True]
+    assert contents(tmp_path / "killed") == contents(tmp_path / "local")
+
+
+def test_a_scheduler_that_does_not_answer_gets_one_line(cli, walk, tmp_path, monkeypatch):
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        ending = cli("track", walk, "-o", tmp_path, "--scheduler", address)
+    assert (ending.status, ending.err) == (1, f"dotsrs: {address}: no scheduler with a worker answered in 0.3 s\n")
