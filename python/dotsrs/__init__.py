@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dotsrs.batch import track_batch
     from dotsrs.export.tracks import read_tracks
     from dotsrs.frames import Frame, Objects
+    from dotsrs.recognition.recognizer import Recognizer
     from dotsrs.search import Index
     from dotsrs.tracking import Tracker, track
 
@@ -30,6 +31,7 @@ __all__ = [
     "Frame",
     "Index",
     "Objects",
+    "Recognizer",
     "StoredFileError",
     "Tracker",
     "VideoError",
@@ -44,6 +46,7 @@ _HOMES = {
     "Frame": "frames",
     "Index": "search",
     "Objects": "frames",
+    "Recognizer": "recognition.recognizer",
     "Tracker": "tracking",
     "read_tracks": "export.tracks",
     "track": "tracking",

@@ -6,13 +6,19 @@ from typing import Annotated
 import typer
 
 from dotsrs import __version__
+from dotsrs._cli.evaluate import evaluate
 from dotsrs._cli.index import index, remove
+from dotsrs._cli.predict import predict
 from dotsrs._cli.search import search
 from dotsrs._cli.shared import with_shared_options
 from dotsrs._cli.track import track
+from dotsrs._cli.train import train
 
 _COMMANDS: list[Callable[..., int | None]] = [
     track,
+    train,
+    predict,
+    evaluate,
     index,
     search,
     remove,

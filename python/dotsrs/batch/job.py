@@ -22,7 +22,7 @@ from dotsrs.tracking import track
 from dotsrs.video import Source
 
 if TYPE_CHECKING:
-    from dotsrs.recognition import Recognizer
+    from dotsrs.recognition.recognizer import Recognizer
 
 _log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 
 mod arrays;
+mod cues;
 mod error;
 mod finder;
 mod found;
@@ -22,5 +23,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<tracking::Step>()?;
     module.add_function(wrap_pyfunction!(tracking::retune, module)?)?;
     module.add_function(wrap_pyfunction!(png::indexed_png, module)?)?;
+    module.add_function(wrap_pyfunction!(cues::direction_histograms, module)?)?;
+    module.add_function(wrap_pyfunction!(cues::distance_grid, module)?)?;
+    module.add_function(wrap_pyfunction!(cues::localized_histograms, module)?)?;
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The loops of dotsrs over points, compositions, pixels and matches. This crate knows no Python.
 
+pub mod cues;
 mod error;
 pub mod field;
 pub mod finder;

@@ -1,0 +1,191 @@
+"""A moving thing over one stretch, which is what every cue describes."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from dotsrs.arrays import Doubles, Floats, Image
+from dotsrs.frames import Dots, Frame, Objects, Segments
+from dotsrs.recognition.pictures import dense_flow, mapped
+from dotsrs.recognition.stretches import STEPS, Stretch, cut
+from dotsrs.video import Picture
+
+MARGIN = 1.25
+"""A crop's side over the longer side of the box."""
+FILM_SIDE = 48
+"""Pixels at which a thing's motion is measured."""
+PART_AREA = 0.15
+"""A thing with less of the most prominent one's area is no part of it."""
+PART_GAP = 0.5
+"""Nor is one further off than this many of its longer sides."""
+CHANGE_LEVELS = 14
+"""Gray levels by which a pixel must leave the range of its neighbours to have changed."""
+BORDER = 0.02
+"""The share of a picture's sides within which what comes into view blurs with what was there."""
+CHANGE_PIXELS = 16
+"""Pixels of the scene that must change for something to stir."""
+
+Value = TypeVar("Value", np.uint8, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    """A thing over one stretch.
+
+    Attributes:
+        box: x0, y0, x1, y1 in the middle moment.
+        ids: the objects that make up the thing; none if only the picture's change shows it.
+        others: (n, 4) boxes of things that are not to count as its surroundings.
+    """
+
+    stretch: Stretch
+    box: Doubles
+    ids: tuple[int, ...] = ()
+    others: Floats = field(default_factory=lambda: np.empty((0, 4), np.float32))
+
+    @property
+    def frame(self) -> Frame:
+        """The middle one."""
+        return self.stretch.middle.frame
+
+    @property
+    def center(self) -> Doubles:
+        return np.asarray(self.box[:2] + self.box[2:]) / 2
+
+    @property
+    def extent(self) -> float:
+        """The side, in pixels, of the square that is the thing's own frame."""
+        return MARGIN * max(*self.box[2:] - self.box[:2], 4.0)
+
+    def own(self, dots: Dots) -> Dots:
+        """The points or compositions that lie on the thing."""
+        if self.ids:
+            return dots[np.isin(dots.objects, self.ids)]
+        return dots[np.flatnonzero(((dots.positions >= self.box[:2]) & (dots.positions < self.box[2:])).all(axis=1))]
+
+    def shifts(self, dots: Dots) -> Floats:
+        """(n, 2) from the centre to each dot, in extents."""
+        return ((dots.positions - self.center) / self.extent).astype(np.float32)
+
+    @cached_property
+    def velocities(self) -> Doubles:
+        """(STEPS, 2) how the thing moves over the background in each step, in extents a second."""
+        velocities = np.zeros((STEPS, 2))
+        for step, moment in enumerate(self.stretch.moments[1:]):
+            if len(points := self.own(moment.frame.points)):
+                flows = points.positions - mapped(moment.frame.camera, points.positions - points.flows)
+                velocities[step] = np.median(flows, axis=0) * moment.frames / self.stretch.seconds[step]
+        return velocities / self.extent
+
+    def crop(self, side: int) -> Image:
+        """(side, side, 3) the thing in the middle moment, BGR."""
+        return self.stretch.middle.crop(self.center, self.extent, side, colour=True)
+
+    @cached_property
+    def film(self) -> list[Image]:
+        """The thing in each moment, gray, from a camera that follows it at its mean velocity."""
+        times = np.r_[0, self.stretch.seconds.cumsum()]
+        path = self.center + np.outer(times - times[STEPS // 2], self.velocities.mean(axis=0) * self.extent)
+        places = zip(self.stretch.moments, self.stretch.views, path, strict=True)
+        return [moment.crop(mapped(view, center[None])[0], self.extent, FILM_SIDE) for moment, view, center in places]
+
+    @cached_property
+    def flows(self) -> Floats:
+        """(STEPS, side, side, 2) the flow of `film` over the background, in extents a second."""
+        flows = np.array([dense_flow(before, after) for before, after in pairwise(self.film)])
+        flows /= FILM_SIDE * self.stretch.seconds[:, None, None, None].astype(np.float32)
+        return np.asarray(flows + self.velocities.mean(axis=0).astype(np.float32))
+
+    def without_others(self, grid: NDArray[Value], blank: float = np.nan) -> NDArray[Value]:
+        """A grid or image of the whole picture, with `blank` where `others` lie and the thing does not."""
+        scale = np.tile(np.divide(grid.shape[1::-1], self.frame.size), 2)
+        hidden = np.zeros(grid.shape[:2], bool)
+        for box, is_other in [*((box, True) for box in self.others), (self.box, False)]:
+            x0, y0, x1, y1 = np.maximum(box * scale + is_other * np.array([-1, -1, 2, 2]), 0).astype(int)
+            hidden[y0:y1, x0:x1] = is_other
+        grid = grid.copy()
+        grid[hidden] = blank
+        return grid
+
+
+def of_object(stretch: Stretch, id_: int) -> Glimpse:
+    """One of the stretch's objects, apart from the others."""
+    objects = stretch.middle.frame.objects
+    return Glimpse(stretch, _box(stretch, [id_]), (id_,), objects.boxes[objects.ids != id_])
+
+
+def of_most_prominent(stretch: Stretch) -> Glimpse | None:
+    """The object that covers the most pixels, with those that may be its limbs."""
+    areas: Counter[int] = Counter()
+    for moment in stretch.moments:
+        objects = moment.frame.objects
+        areas.update(dict(zip(objects.ids.tolist(), np.prod(_sides(objects.boxes), axis=1), strict=True)))
+    if not areas:
+        return None
+    (first, most), *rest = areas.most_common()
+    box, ids = _box(stretch, [first]), [first]
+    for id_, area in rest:
+        if area >= PART_AREA * most:
+            part = _box(stretch, [id_])
+            if max(*part[:2] - box[2:], *box[:2] - part[2:]) <= PART_GAP * _sides(box).max():
+                ids.append(id_)
+    return Glimpse(stretch, _box(stretch, ids), tuple(ids))
+
+
+def of_stir(stretch: Stretch) -> Glimpse | None:
+    """Where the picture changes in a way that the camera does not explain.
+
+    This finds what has no outline to track, such as surf, or a skydiver who fills the picture.
+    """
+    now = cv2.GaussianBlur(stretch.middle.image(stretch.scene_size), (3, 3), 0)
+    size = np.array(stretch.middle.frame.size)
+    columns, rows = (np.arange(side) + 0.5 for side in stretch.scene_size)
+    places = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * size / stretch.scene_size
+    changes = np.zeros(len(places), int)
+    for end in (0, STEPS):
+        then = cv2.GaussianBlur(stretch.scene(stretch.moments[end], stretch.views[end]), (3, 3), 0)
+        then = cv2.convertScaleAbs(then, alpha=np.median((now[::4, ::4] + 1.0) / (then[::4, ::4] + 1.0)))
+        around = np.ones((3, 3), np.uint8)
+        excess = np.maximum(cv2.subtract(now, cv2.dilate(then, around)), cv2.subtract(cv2.erode(then, around), now))
+        found = np.flatnonzero(excess > CHANGE_LEVELS)
+        sources = mapped(stretch.views[end], places[found])
+        changes[found[((sources > BORDER * size) & (sources < (1 - BORDER) * size)).all(axis=1)]] += 1
+    changed = changes == 2  # a slip of the camera's estimate shows towards one end only
+    if changed.sum() < CHANGE_PIXELS:
+        return None
+    return Glimpse(stretch, np.percentile(places[changed], [10, 90], axis=0).ravel())
+
+
+def trial() -> Glimpse:
+    """A glimpse of a made-up picture with one dot."""
+    image = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+    ids, place = np.ones(1, np.int64), np.full((1, 2), 24, np.float32)
+    dots, objects = Dots(ids, place, 0 * place, ids, ids), Objects(ids, np.c_[place - 9, place + 9], place)
+    segments = Segments(ids, np.eye(3)[None], place, ids == 0)
+    frame = Frame(0, 0, (64, 48), np.eye(3), True, objects, dots, dots, segments, picture=Picture.from_array(image))
+    return of_object(next(cut([frame])), 1)
+
+
+def _box(stretch: Stretch, ids: Collection[int]) -> Doubles:
+    """The box round these objects in the middle moment, steadied by their boxes in the others."""
+    offsets, boxes = [], []
+    for offset, (moment, view) in enumerate(zip(stretch.moments, stretch.views, strict=True), start=-(STEPS // 2)):
+        objects = moment.frame.objects
+        if len(corners := objects.boxes[[id_ in ids for id_ in objects.ids.tolist()]].reshape(-1, 2)):
+            box = np.array([corners.min(axis=0), corners.max(axis=0)])
+            center = box.mean(axis=0, keepdims=True)
+            offsets.append(offset)
+            boxes.append((box - center + mapped(np.linalg.pinv(view), center)).ravel())
+    weights = 1 / (1 + np.square(offsets))
+    return np.asarray(weights @ boxes / weights.sum())
+
+
+def _sides(boxes: Floats | Doubles) -> Doubles:
+    return np.asarray(boxes[..., 2:] - boxes[..., :2], np.float64)

@@ -1,0 +1,111 @@
+"""A trained model: its decisions and its file. It needs no scikit-learn, which is slow to import."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from dotsrs import storage
+from dotsrs.arrays import Doubles, Floats
+from dotsrs.errors import ArgumentError, DotsrsError, StoredFileError
+from dotsrs.recognition import glimpses
+from dotsrs.recognition.cues import CUES
+from dotsrs.recognition.descriptions import Description
+from dotsrs.recognition.expert import Expert, under
+
+KIND = "model"
+VERSION = 1
+MOST_LABELS = 128
+NOTHING_MOVES = "nothing moves in it"
+
+Label = str | int | float
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Experts whose weighted evidence adds up, as in (14).
+
+    Attributes:
+        experts: by the names of their cues.
+        weights: (experts,)
+    """
+
+    labels: tuple[Label, ...]
+    experts: Mapping[str, Expert]
+    weights: Floats
+    seed: int
+
+    def probabilities(self, evidence: Floats) -> Doubles:
+        """(..., labels) from (experts, ..., labels) scores."""
+        odds = np.tensordot(self.weights.astype(np.float64), evidence, 1)
+        odds = np.exp(odds - odds.max(axis=-1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+    def judge(self, clip: Description) -> tuple[Doubles, Doubles]:
+        """The probabilities (labels,) of a whole clip and (glimpses, labels) of its glimpses; even if nothing moves."""
+        if not clip.moves:
+            return np.full(len(self.labels), 1 / len(self.labels)), np.empty((0, len(self.labels)))
+        numbers = sorted({number for name in self.experts for number in clip.features[name]})
+        whole, each = [], []
+        for name, expert in self.experts.items():
+            scores = expert.scores(list(clip.features[name].values()))
+            whole.append(scores.mean(axis=0))
+            each.append(scores[np.searchsorted(list(clip.features[name]), numbers, side="right") - 1])
+        return self.probabilities(np.array(whole)), self.probabilities(np.array(each))
+
+    def save(self, path: storage.FilePath) -> None:
+        arrays = {"weights": self.weights}
+        for place, expert in enumerate(self.experts.values()):
+            arrays |= {f"{place}/{name}": array for name, array in expert.arrays().items()}
+        storage.save(
+            path, KIND, VERSION, {"labels": self.labels, "cues": list(self.experts), "seed": self.seed}, arrays
+        )
+
+    @classmethod
+    def load(cls, path: storage.FilePath) -> Self:
+        _, meta, arrays = storage.load(path, KIND, VERSION)
+        try:
+            model = cls._assemble(meta, arrays)
+            model._try_out()
+        except DotsrsError as error:
+            raise StoredFileError(f"{os.fspath(path)}: {error}") from error
+        except (ValueError, TypeError, LookupError, ArithmeticError, MemoryError) as error:
+            raise StoredFileError(f"{os.fspath(path)}: the model is damaged: its parts do not fit together") from error
+        return model
+
+    @classmethod
+    def _assemble(cls, meta: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Self:
+        match meta:
+            case {"labels": [*labels], "cues": [*cues], "seed": int(seed)} if (
+                2 <= len(set(labels)) == len(labels) <= MOST_LABELS
+                and all(isinstance(label, Label) for label in labels)
+                and all(array.dtype == np.float32 and np.isfinite(array).all() for array in arrays.values())
+                and arrays["weights"].shape == (len(set(cues)),)
+                and 1 <= len(cues) <= 2 * len(CUES)
+            ):
+                if unknown := [cue for cue in cues if str(cue).partition("=")[0] not in CUES]:
+                    raise ArgumentError(f"its cue {unknown[0]!r:.40} is from a newer release; update dotsrs")
+                experts = {cue: Expert.from_arrays(cue, under(str(place), arrays)) for place, cue in enumerate(cues)}
+                return cls(tuple(labels), experts, arrays["weights"], seed)
+        raise ValueError("no labels, cues and seed")
+
+    def _try_out(self) -> None:
+        """Arrays of wrong shapes fail here, and not in the middle of a job."""
+        glimpse = glimpses.trial()
+        for expert in self.experts.values():
+            with np.errstate(divide="raise", over="raise", invalid="raise"):
+                scores = expert.scores([expert.cue.measure(glimpse)])
+            if scores.shape != (1, len(self.labels)) or not np.isfinite(scores).all():
+                raise ValueError("not a score for each label")
+
+
+def check_model_path(path: storage.FilePath) -> None:
+    """Refuse, before the work, a place where a model would overwrite something else."""
+    name = os.fspath(path)
+    if os.path.lexists(name) and not (os.path.isfile(name) and os.path.getsize(name) == 0):  # noqa: PTH113, PTH202
+        try:
+            storage.load(path, KIND, VERSION)
+        except StoredFileError as error:
+            raise ArgumentError(f"{error}; it is kept, so remove it or give the model another name") from None

@@ -1,0 +1,139 @@
+"""From described clips and their labels to a model."""
+
+import logging
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from dotsrs.arrays import Doubles, Floats, Ints
+from dotsrs.errors import DatasetError, VideoError
+from dotsrs.recognition.classifiers import Classifier
+from dotsrs.recognition.cue import Features
+from dotsrs.recognition.cues import Names, cue_of, names_of
+from dotsrs.recognition.descriptions import Description
+from dotsrs.recognition.expert import Expert
+from dotsrs.recognition.model import MOST_LABELS, NOTHING_MOVES, Label, Model
+
+MOST_CLIPS = 10_000
+MOST_ROWS = 2400
+"""An SVM's time grows with the square of its rows, so clips share this many; each gives one at least."""
+CODEBOOK_GLIMPSES = 400
+FOLDS = 5
+WEIGHT_PENALTY = 0.3
+"""Draws the cues' weights towards equal shares of 1, which keeps a model of few clips modest."""
+LEAST_WEIGHT = 1e-3
+
+_log = logging.getLogger(__name__)
+
+
+def check_labels(labels: Sequence[Label], among: str = "") -> None:
+    """Refuse labels that no model can be learned from."""
+    counts = Counter(labels)
+    if len(counts) < 2:
+        found = f"all have the label {labels[0]!r}" if counts else "there are none"
+        raise DatasetError(f"training needs clips of two labels or more, and{among} {found}")
+    if single := [repr(label) for label, count in counts.items() if count < 2]:
+        raise DatasetError(f"each label needs two clips or more, and{among} there is just one of {', '.join(single)}")
+    if len(counts) > MOST_LABELS or len(labels) > MOST_CLIPS:
+        limit = f"{MOST_CLIPS} clips and {MOST_LABELS} labels"
+        raise DatasetError(f"{len(labels)} clips with {len(counts)} labels are past the limit of {limit}")
+
+
+def check_readable(labels: Sequence[Label], readable: Sequence[Label]) -> None:
+    """Refuse to go on when unreadable files have left too few clips of a label."""
+    counts = Counter(readable)
+    if short := sorted({repr(label) for label in labels if counts[label] < 2}):
+        raise VideoError(f"fewer than two clips of {', '.join(short)} can be read")
+
+
+def train(
+    clips: Sequence[Description], labels: Sequence[Label], groups: Sequence[Hashable], cues: Names = None, seed: int = 0
+) -> Model:
+    """Learn a model. Clips in which nothing moves are left out, with a warning; a group of None stands alone."""
+    for clip in clips:
+        if not clip.moves:
+            _log.warning("%s: %s, so it is not trained on", clip.name, NOTHING_MOVES)
+    moving = [label for clip, label in zip(clips, labels, strict=True) if clip.moves]
+    if lost := sorted(set(labels) - set(moving)):
+        raise DatasetError(f"nothing moves in any clip of {', '.join(map(repr, lost))}, so there is nothing to learn")
+    check_labels(moving, " among those in which something moves")
+    return fit(clips, labels, groups, cues, seed)
+
+
+def fit(
+    clips: Sequence[Description], labels: Sequence[Label], groups: Sequence[Hashable], cues: Names, seed: int
+) -> Model:
+    """`train` without its checks, for any clips with motion under two labels."""
+    import sklearn.cluster  # noqa: F401 (its thread pools must be loaded before they can be limited)
+    from threadpoolctl import threadpool_limits
+
+    kept = [place for place, clip in enumerate(clips) if clip.moves]
+    classes = sorted({labels[place] for place in kept})
+    targets = np.array([classes.index(labels[place]) for place in kept])
+    folds = _deal(targets, [(place,) if groups[place] is None else groups[place] for place in kept])
+    experts, held_out = {}, []
+    with threadpool_limits(1):  # sums that are split among threads would depend on their number
+        for name in names_of(cues):
+            features = [list(clips[place].features[name].values()) for place in kept]
+            experts[name], scores = _train_expert(name, features, targets, folds, np.random.default_rng(seed))
+            held_out.append(scores)
+        weights = _weigh(np.array(held_out), targets)
+    return Model(tuple(classes), experts, weights, seed)
+
+
+def _deal(targets: Ints, groups: Sequence[Hashable]) -> Ints:
+    """Each clip's fold. Groups are dealt out label by label, so that every fold has some of each."""
+    places: dict[Hashable, int] = {}
+    for clip in np.argsort(targets, kind="stable"):
+        places.setdefault(groups[clip], len(places))
+    return np.array([places[group] % FOLDS for group in groups])
+
+
+def _train_expert(
+    name: str, clips: list[list[Features]], targets: Ints, folds: Ints, rng: Generator
+) -> tuple[Expert, Doubles]:
+    """An expert, and the (clips, labels) scores of classifiers that had not seen the clip; NaN where there is none."""
+    cue = cue_of(name)
+    glimpses = [features for clip in clips for features in clip]
+    codebook = cue.learn([glimpses[place] for place in rng.permutation(len(glimpses))[:CODEBOOK_GLIMPSES]], rng)
+    share = max(1, MOST_ROWS // len(clips))
+    rows = []
+    for clip in clips:
+        own = np.concatenate([cue.encode(features, codebook) for features in clip])
+        own = own if len(own) else np.zeros((1, own.shape[1]), np.float32)
+        rows.append(
+            own.mean(axis=0, keepdims=True) if cue.classifier.pools else rng.permutation(own)[: 8 * share].copy()
+        )
+
+    def classifier(chosen: Ints) -> Classifier:
+        some = [rows[clip][:share] for clip in chosen]
+        ranks = np.unique(targets[chosen], return_inverse=True)[1]
+        return cue.classifier.fit(np.concatenate(some), np.repeat(ranks, list(map(len, some))))
+
+    scores = np.full((len(clips), targets.max() + 1), np.nan)
+    for fold in np.unique(folds):
+        if len(known := np.unique(targets[folds != fold])) > 1:
+            blind, unseen = classifier(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
+            scores[np.ix_(unseen, known)] = [blind.scores(rows[clip]).mean(axis=0) for clip in unseen]
+    return Expert(cue, codebook, classifier(np.arange(len(clips)))), scores
+
+
+def _weigh(scores: Doubles, targets: Ints) -> Floats:
+    """The weights under which the (cues, clips, labels) held-out scores make the true labels likeliest."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
+    truth = np.eye(scores.shape[2], dtype=bool)[targets]
+    judged = ~np.isnan(scores[0][truth])
+    known, truth, scores = ~np.isnan(scores[0, judged]), truth[judged], np.nan_to_num(scores[:, judged])
+    even = np.full(len(scores), 1 / len(scores))
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        logs = log_softmax(np.where(known, np.tensordot(weights, scores, 1), -np.inf), axis=1)
+        pull = WEIGHT_PENALTY * (weights - even)
+        return pull @ (weights - even) - logs[truth].sum(), 2 * pull + np.tensordot(scores, np.exp(logs) - truth, 2)
+
+    best = minimize(loss, even, jac=True, bounds=[(LEAST_WEIGHT, None)] * len(even)).x if judged.any() else even
+    return np.asarray(best, np.float32)
