@@ -17,8 +17,8 @@ CANDIDATES = 6
 """The most pictures that are looked at in a stretch."""
 SMALLEST_SIDE = 16
 """Pixels. A smaller object has no patches to speak of."""
-OBJECT_AREA = 200**2
-"""Pixels that an object is scaled to."""
+LEAST_AREA, MOST_AREA = 200**2, 300**2
+"""Pixels. A smaller object is scaled up, and a larger one down."""
 PICTURE_AREA = 640 * 480
 """The most pixels that are described at once."""
 MOST_ZOOM = 1.5
@@ -113,16 +113,15 @@ def _cut_out(region: Region, gray: Image) -> Keyframe | None:
     x0, y0, x1, y1 = region.box
     if region.mask is None:
         area, mask = gray.size, None
-        zoom = max(1.0, sqrt(OBJECT_AREA / area))
     else:
         margin = round(MARGIN * sqrt((x1 - x0) * (y1 - y0)))
         x0, y0, x1, y1 = max(0, x0 - margin), max(0, y0 - margin), x1 + margin, y1 + margin
         gray, mask = gray[y0:y1, x0:x1], (region.mask[y0:y1, x0:x1] == region.value).view(np.uint8)
         area = int(np.count_nonzero(mask))
-        zoom = sqrt(OBJECT_AREA / max(area, 1))
     if area < SMALLEST_SIDE**2:
         return None
-    zoom = min(zoom, MOST_ZOOM, sqrt(PICTURE_AREA / gray.size))
+    wanted = max(area, LEAST_AREA) if mask is None else min(max(area, LEAST_AREA), MOST_AREA)
+    zoom = min(sqrt(wanted / area), MOST_ZOOM, sqrt(PICTURE_AREA / gray.size))
     size = (max(1, round(gray.shape[1] * zoom)), max(1, round(gray.shape[0] * zoom)))
     gray = np.asarray(cv2.resize(gray, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
     if mask is not None:

@@ -15,8 +15,8 @@ from dotsrs.search.description import Description
 from dotsrs.search.table import Neighbours, Table
 from dotsrs.search.views import View
 
-LEAST_MATCHES = 10
-"""That must agree on one affine map. Three define it, and up to four more fit by chance."""
+LEAST_MATCHES = 12
+"""That must agree on one affine map. Three define it; chance adds a few more, and a like layout some."""
 LEAST_COVERAGE = 0.05
 """The share of the object that the agreeing matches must span. A shared logo or a strip of backdrop spans less."""
 PATIENCE = 12

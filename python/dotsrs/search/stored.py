@@ -12,7 +12,7 @@ from dotsrs import storage
 from dotsrs.errors import StoredFileError
 from dotsrs.search.description import Description
 from dotsrs.search.foreground import FILTERS, Filter
-from dotsrs.search.views import DESCRIPTOR_LENGTH, PICTURE_PATCHES, View
+from dotsrs.search.views import DESCRIPTOR_LENGTH, DETECTED_PATCHES, View
 from dotsrs.search.words import MOST_WORDS, Vocabulary
 
 KIND, VERSION = "index", 1
@@ -96,7 +96,7 @@ def _views(arrays: Arrays) -> list[View]:
     descriptors = _array(arrays, "descriptors", np.uint8, DESCRIPTOR_LENGTH)
     counts = rows[:, -1].astype(np.int64)
     _require((rows >= 0).all() and (rows[:, -2] >= SMALLEST_ZOOM).all(), "the views")
-    _require((counts <= PICTURE_PATCHES).all() and counts.sum() == len(patches) == len(descriptors), "the patches")
+    _require((counts <= DETECTED_PATCHES).all() and counts.sum() == len(patches) == len(descriptors), "the patches")
     views = []
     for row, count, end in zip(rows.tolist(), counts, counts.cumsum(), strict=True):
         frame, _, track, x0, y0, x1, y1, left, top = map(int, row[:9])

@@ -10,7 +10,7 @@ from faiss.contrib.ivf_tools import add_preassigned
 from dotsrs.arrays import Floats, Ints
 from dotsrs.search.description import Description
 from dotsrs.search.views import DESCRIPTOR_LENGTH, View
-from dotsrs.search.words import Vocabulary, one_thread
+from dotsrs.search.words import Vocabulary, faiss_settings
 
 NEIGHBOURS = 32
 """How many are found for each patch."""
@@ -49,11 +49,11 @@ class Table:
         keys = [clip.label or (clip.path, view.track) for clip, view in self.views]
         self.objects = np.array([*(numbers.setdefault(key, len(numbers)) for key in keys), -1])
         self._starts = np.cumsum([0, *(len(view.patches) for _, view in self.views)])
-        with one_thread():
+        with faiss_settings():
             self._search = _inverted_file(clips, vocabulary) if vocabulary else _full_search(clips)
 
     def neighbours(self, view: View) -> Neighbours:
-        with one_thread():
+        with faiss_settings():
             squares, patches = self._search.search(view.descriptors[view.foreground].astype(np.float32), NEIGHBOURS)
         views = np.searchsorted(self._starts, patches, side="right") - 1
         return Neighbours(views, patches - self._starts[views], np.sqrt(squares), self.objects[views])

@@ -50,7 +50,7 @@ class Vocabulary:
     def spell(self, clip: Description) -> Words:
         """The nearest word of each of a clip's patches."""
         if clip not in self.spelled:
-            with one_thread():
+            with faiss_settings():
                 words = [self.quantizer.search(view.descriptors.astype(np.float32), 1)[1][:, 0] for view in clip.views]
             self.spelled[clip] = np.concatenate([np.empty(0, np.int32), *words], dtype=np.int32)
         return self.spelled[clip]
@@ -68,17 +68,22 @@ def vocabulary_for(clips: Sequence[Description], asked: int | None, known: Vocab
     sample = np.concatenate([table[number % step :: step] for number, table in enumerate(tables)], dtype=np.float32)
     count = min(asked or min(patches // PATCHES_PER_GROUP, MOST_GROUPS), len(sample))
     means = faiss.Kmeans(DESCRIPTOR_LENGTH, count, niter=TRAINING_ROUNDS, int_centroids=True, min_points_per_centroid=1)
-    with one_thread():
+    with faiss_settings():
         means.train(sample)
     return Vocabulary(np.asarray(means.centroids).clip(0, 255).astype(np.uint8), asked, patches)
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep FAISS on the calling thread. Its OpenMP pool would hang in a process that is forked later."""
-    before = faiss.omp_get_max_threads()
+def faiss_settings() -> Iterator[None]:
+    """Keep FAISS on the calling thread, as its pool would hang in a forked process, and have it multiply matrices.
+
+    By itself it does so only from 1,000 patches at a time, though that is twice as fast for a view's few hundred.
+    """
+    threads, threshold = faiss.omp_get_max_threads(), faiss.cvar.distance_compute_blas_threshold
     faiss.omp_set_num_threads(1)
+    faiss.cvar.distance_compute_blas_threshold = 0
     try:
         yield
     finally:
-        faiss.omp_set_num_threads(before)
+        faiss.omp_set_num_threads(threads)
+        faiss.cvar.distance_compute_blas_threshold = threshold
