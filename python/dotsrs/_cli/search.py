@@ -29,12 +29,15 @@ def search(
 ) -> int:
     """Name the object that each query shows, and find the clips and moments in which it appears."""
     from dotsrs.parallel import map_clips
+    from dotsrs.reports.page import check_page_path
     from dotsrs.search import Index, describe
     from dotsrs.search.building import remark_on
     from dotsrs.search.matching import Refinements
     from dotsrs.video import find_clips, source_name
 
     Refinements(ratio, constellation)  # a wrong call is refused before any work
+    if report:
+        check_page_path(report)
     loaded, sources = Index.load(index), [clip.source for clip in find_clips(queries)]
     answers, failed = [], 0
     with console.progress("searching"), closing(map_clips(partial(describe, filter=loaded.filter), sources)) as clips:
@@ -57,6 +60,7 @@ def search(
         from dotsrs.search.report import write_report
 
         write_report(report, answers)
+        console.say(f"The report is {report}")
     if len(sources) > 1:
         console.say(f"{len(sources) - failed} done, 0 skipped, {failed} failed")
     return FAILED if failed else 0

@@ -1,6 +1,5 @@
 """All that is kept of a clip: its views, and what they were made from."""
 
-import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from dotsrs.arrays import Image
+from dotsrs.batch.origin import digest, is_live, origin_of
 from dotsrs.errors import DamagedVideoError, VideoError
 from dotsrs.search.foreground import FILTERS, Filter, Region, whole
 from dotsrs.search.keyframes import keyframes
 from dotsrs.search.views import View, view_of
 from dotsrs.storage import FilePath
 from dotsrs.video import Picture, source_name
-from dotsrs.video.sources import folder, kind_of, still
+from dotsrs.video.sources import folder, still
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +65,12 @@ def absolute(clip: FilePath) -> str:
 
 
 def stamp_of(clip: FilePath) -> str:
-    """A digest of the names, sizes and times of a file, or of the frames in a folder."""
-    name = source_name(clip)
-    if kind_of(clip).CAN_STALL:
-        raise VideoError(f"{name}: a stream or a camera cannot be indexed or searched for; record it first")
-    try:
-        path = Path(name)
-        files = folder.with_suffix(folder.entries(path), still.SUFFIXES) if path.is_dir() else [path]
-        states = [(file.name, (state := file.stat()).st_size, state.st_mtime_ns) for file in files]
-    except (OSError, ValueError) as error:
-        raise VideoError(f"{name}: {getattr(error, 'strerror', error)}") from None
-    return hashlib.blake2b(ascii(states).encode(), digest_size=8).hexdigest()
+    if is_live(clip):
+        raise VideoError(
+            f"{source_name(clip)}: a stream or a camera cannot be indexed or searched for; record it first"
+        )
+    origin = origin_of(clip)
+    return digest(origin.content, origin.written)
 
 
 def _views(regions: Iterable[Region]) -> tuple[list[View], str | None]:

@@ -70,6 +70,8 @@ class Index:
         if label is not None and not (isinstance(label, str) and label.strip()):
             raise ArgumentError(f"a label must be text that is not empty, or None, not {label!r}")
         clip = video if isinstance(video, Description) else self.current(video) or describe(video, self.filter)
+        if not clip.path:
+            raise ArgumentError("an array cannot be indexed, as a result must name a file")
         self._clips[clip.path] = clip = clip if clip.label == label else replace(clip, label=label)
         if clip.damage:
             raise DamagedVideoError(clip.damage)

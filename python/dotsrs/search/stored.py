@@ -1,6 +1,7 @@
 """An index as a file, and the checks on one that is read. The format is in docs/search.md."""
 
 import os
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -29,6 +30,7 @@ _CLIP_FIELDS: dict[str, Any] = {
     "damage": str | None,
 }
 _VIEW_COLUMNS = 11
+_PATH = re.compile("[^\0\ud800-\udc7f\udd00-\udfff]+")  # what the system can take as a file's name
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -113,7 +115,8 @@ def _clips(records: Any, views: list[View]) -> list[Description]:
         _require(isinstance(record, dict) and type(record.get("views")) is int, "a clip")
         values = {name: record.get(name) for name in _CLIP_FIELDS}
         _require(all(isinstance(values[name], kind) for name, kind in _CLIP_FIELDS.items()), "a clip")
-        _require(values["path"] and values["filter"] in FILTERS and 0 <= record["views"] <= len(views), "a clip")
+        _require(_PATH.fullmatch(values["path"]), "a clip's path")
+        _require(values["filter"] in FILTERS and 0 <= record["views"] <= len(views), "a clip")
         clips.append(Description(views=tuple(islice(remaining, record["views"])), **values))
     _require(sum(record["views"] for record in records) == len(views), "the clips")
     _require(len({clip.path for clip in clips}) == len(clips), "the clips")

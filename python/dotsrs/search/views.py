@@ -74,7 +74,7 @@ def view_of(keyframe: Keyframe) -> View:
     else:
         inside = cv2.erode(keyframe.mask, np.ones((2 * EDGE + 1, 2 * EDGE + 1), np.uint8))[y, x] > 0
         patches[rows, 4] = inside
-        budget = max(np.count_nonzero(keyframe.mask), LEAST_AREA) // PIXELS_PER_PATCH
+        budget = max(cv2.countNonZero(keyframe.mask), LEAST_AREA) // PIXELS_PER_PATCH
         rows = np.concatenate([rows[inside][:budget], rows[~inside][: round(SURROUNDING_SHARE * budget)]])
 
     roots = np.sqrt(histograms[rows] / np.maximum(histograms[rows].sum(axis=1, keepdims=True), 1))
