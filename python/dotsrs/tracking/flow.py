@@ -10,7 +10,7 @@ from dotsrs.arrays import Floats, Image
 WINDOW = (8, 8)
 """Pixels. OpenCV's Lucas-Kanade is vectorised in eights."""
 PYRAMID_LEVELS = 3
-CORNER_BLOCK = 5
+CORNER_BLOCK = 3
 """Pixels over which a corner's gradients are gathered."""
 LIGHT_CHANGE = 0.04
 """A change of brightness by more than this share is undone before the flow is measured."""

@@ -54,8 +54,9 @@ class Pipeline:
         """Take the next picture, and give the frames that are ready now."""
         gray = picture.gray(self._working)
         arrivals = flow.follow(self._previous, gray, *self._motion.points())
-        step = self._motion.step(picture.time, *arrivals, flow.corner_strengths(gray))
-        self._finder.push(step, np.asarray(cv2.GaussianBlur(gray, (3, 3), 0)))
+        blurred = np.asarray(cv2.GaussianBlur(gray, (3, 3), 0))
+        step = self._motion.step(picture.time, *arrivals, flow.corner_strengths(gray), blurred)
+        self._finder.push(step, blurred)
         self._previous = gray
         self._waiting.append((picture.index, picture.time, picture if self._pictures or self._masks else None))
         if self._masks:

@@ -38,6 +38,7 @@ impl MotionTracker {
         mismatches: PyReadonlyArray1<f32>,
         round_trips: PyReadonlyArray1<f32>,
         corners: PyReadonlyArray2<f32>,
+        image: PyReadonlyArray2<u8>,
     ) -> PyResult<Step> {
         let checks = mismatches.as_slice()?.iter().zip(round_trips.as_slice()?);
         let arrivals: Vec<_> = (positions.as_slice()?.as_chunks::<2>().0.iter().zip(checks))
@@ -48,7 +49,8 @@ impl MotionTracker {
             })
             .collect();
         let corners = corners.as_slice()?;
-        py.detach(|| self.0.step(time, &arrivals, corners)).map(Step).map_err(refused)
+        let image = crate::arrays::raster(&image)?.map(|&v| f32::from(v));
+        py.detach(|| self.0.step(time, &arrivals, corners, image)).map(Step).map_err(refused)
     }
 }
 

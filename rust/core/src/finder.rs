@@ -113,9 +113,8 @@ impl ObjectFinder {
                 CELL,
                 spacing(self.size) / CELL,
             );
-            self.tracks.update(pieces, &judged.step.camera.in_cells(CELL));
-            let covered =
-                self.foreground.learn(self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob)));
+            self.tracks.update(pieces, &judged.step.camera.in_cells(CELL), self.foreground.brightness());
+            let covered = self.foreground.learn(self.tracks.list.iter());
             self.maps.push_back((self.foreground.moving.clone(), covered));
             if let Some(debug) = &mut self.debug {
                 debug.push((

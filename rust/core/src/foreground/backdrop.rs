@@ -96,7 +96,7 @@ impl<const C: usize> Backdrop<C> {
     /// Learns from the frame last compared, except where it is `covered`.
     pub fn learn(&mut self, covered: &Raster<bool>) {
         let slowest = renewal(self.period, t!("BMEM", 2.0));
-        let (kc, kf, fast) = (t!("BKC", 3.0), t!("BFLOOR", 10.0), 1.0 - renewal(self.period, t!("BFAST", 0.5)));
+        let (kc, kf, fast) = (t!("BKC", 3.0), t!("BFLOOR", 13.0), 1.0 - renewal(self.period, t!("BFAST", 0.5)));
         let cells = self.deviation.cells_mut().iter_mut().zip(self.sightings.cells_mut()).zip(covered.cells());
         // From here on `distance` holds the share by which each cell is renewed.
         for (((deviation, sightings), &covered), distance) in cells.zip(self.distance.cells_mut()) {
@@ -151,7 +151,7 @@ impl<const C: usize> Backdrop<C> {
 #[multiversion(targets = "simd")]
 fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
     let (floor, kd, kn, k0, ks, kt) =
-        (t!("BFLOOR", 10.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
+        (t!("BFLOOR", 13.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
     let sharp = t!("SHARP", 3.0);
     let halo = t!("HALO", 0.85);
     let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());

@@ -8,7 +8,7 @@ use movement::Judged;
 
 use crate::field::Field;
 use crate::geometry::Vec2;
-use crate::objects::blobs::Blob;
+use crate::objects::tracks::Track;
 use crate::raster::Raster;
 use crate::t;
 use crate::tracking::spacing;
@@ -70,7 +70,7 @@ impl Foreground {
         self.backdrop.compare(&judged.step.camera, &self.image, &mut self.change);
         let mut evidence = self.moving.clone();
         let (wp, wn, bias, mn, flick, mute) =
-            (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.1), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
+            (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.02), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
         let change = || self.change.vote.cells().iter().zip(self.change.trust.cells());
         for (value, (&vote, &trust)) in evidence.cells_mut().iter_mut().zip(change()) {
             let points = value.max(0.0) + mn * value.min(0.0) - bias;
@@ -87,11 +87,25 @@ impl Foreground {
         }
     }
 
+    /// The brightness of each cell.
+    pub fn brightness(&self) -> &Raster<f32> {
+        self.backdrop.brightness()
+    }
+
     /// Learns the background from the frame last mapped, except where points move or `tracked` things lie.
-    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) -> Raster<bool> {
+    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Track>) -> Raster<bool> {
         let cover = t!("COVER", 0.2);
         let mut covered = self.moving.map(|&value| value > cover);
-        tracked.for_each(|blob| blob.paint(&mut covered, true));
+        for track in tracked {
+            let Some(piece) = &track.piece else { continue };
+            piece.blob.paint(&mut covered, true);
+            if piece.crispness > t!("COVERBOX", 2.0) && track.moved > t!("COVERAGE", 0.5) {
+                let rect = track.rect.grown(t!("COVERM", 0.0));
+                let ((left, top), (right, bottom)) =
+                    (covered.nearest(rect.min), covered.nearest(rect.max.add_scalar(-1.0).sup(&rect.min)));
+                (top..=bottom).for_each(|y| covered.row_mut(y)[left..=right].fill(true));
+            }
+        }
         self.backdrop.learn(&covered);
         covered
     }

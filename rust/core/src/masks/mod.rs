@@ -241,7 +241,7 @@ impl Cutter {
         }
         let (reach_in, reach_out) =
             (t!("MIN0", 3.0) + t!("MIN1", 0.1) * sketch.radius, t!("MOUT0", 3.0) + t!("MOUT1", 0.2) * sketch.radius);
-        let (w_in, w_out, bias) = (t!("WIN", 0.7), t!("WOUT", 0.7), t!("WBIAS", -0.2));
+        let (w_in, w_out, bias) = (t!("WIN", 0.3), t!("WOUT", 0.35), t!("WBIAS", -0.2));
         let mut base = sketch.depth.map(|&depth| {
             bias + if depth > 0.0 { w_in * (depth / reach_in).min(1.0) } else { w_out * depth / reach_out }
         });
@@ -250,8 +250,8 @@ impl Cutter {
         let changed = window.enlarge(changed, CELL);
         let add =
             |sum: &mut Raster<f32>, term: &Raster<f32>, weight: f32| sum.combine(term, |sum, term| sum + weight * term);
-        add(&mut base, &moving, t!("WMOVE", 0.5));
-        add(&mut base, &motion, t!("WMOTION", 2.0));
+        add(&mut base, &moving, t!("WMOVE", 0.0));
+        add(&mut base, &motion, t!("WMOTION", 3.5));
         add(&mut base, &changed, t!("WBACK", 1.5));
         if let Some(past) = &past {
             add(&mut base, past, t!("WTIME", 0.6));
@@ -270,7 +270,7 @@ impl Cutter {
             }
         }
         self.smoothness
-            .measure(&window.crop(&shot.image), t!("WSMOOTH", 3.0) * (sketch.radius / 40.0).powf(t!("WSMP", 0.5)));
+            .measure(&window.crop(&shot.image), t!("WSMOOTH", 6.0) * (sketch.radius / 40.0).powf(t!("WSMP", 0.5)));
         let (mut evidence, mut inside) = (base.clone(), window.filled(false));
         let mut side = base.map(|value| value.clamp(-1.0, 1.0));
         let mut current = Histogram::default();
@@ -281,7 +281,7 @@ impl Cutter {
             let (hi, lo) = (t!("CHI", 3.0), t!("CLO", 3.0));
             colour = model.odds(&bins).map(|odds| odds.clamp(-lo, hi));
             evidence = base.clone();
-            add(&mut evidence, &colour, t!("WCOLOUR", 0.5));
+            add(&mut evidence, &colour, t!("WCOLOUR", 0.8));
             if t!("WLOCAL", 0.7) > 0.0 && (turn == 0 || t!("MRELOCAL", 0.0) > 0.0) {
                 local = colours::local_vote(&bins, &side, (t!("MLPITCH", 0.6) * sketch.radius).max(10.0));
             }

@@ -38,6 +38,7 @@ struct Sighting {
     /// The mass of moving points on it.
     mass: f32,
     resting: bool,
+    doubt: f32,
     /// Its step from the previous frame.
     step: Vec2,
 }
@@ -48,6 +49,7 @@ struct Record {
     salience: f32,
     mass: f32,
     frames: f32,
+    doubt: Option<f32>,
     shown: bool,
     last: Option<(Rect, usize)>,
     past: VecDeque<Rect>,
@@ -94,10 +96,20 @@ impl Roster {
             let (p1, p2) = (t!("SP1", 0.5), t!("SP2", 1.0));
             let mass: f32 = dots
                 .map(|dot| {
-                    dot.moving * dot.significance.min(4.0).powf(p1) * (dot.steps * self.period / 0.5).min(1.0).powf(p2)
+                    dot.moving
+                        * dot.significance.min(t!("SCAP", 4.0)).powf(p1)
+                        * (dot.steps * self.period / 0.5).min(1.0).powf(p2)
                 })
                 .sum();
             let mass = mass + t!("SSTIR", 1.0) * track.piece.as_ref().map_or(0.0, |piece| piece.stir);
+            let (sum, count) =
+                track.piece.iter().flat_map(|piece| &piece.dots).fold((0.0, t!("SZN", 3.0)), |(sum, count), dot| {
+                    (
+                        sum + dot.moving * dot.significance.min(8.0) * (dot.steps * self.period / 0.5).min(1.0),
+                        count + dot.moving,
+                    )
+                });
+            let doubt = 1.0 / (1.0 + (sum / count / t!("SZ", 2.5)).powi(4));
             let inner = self.picture.grown(-t!("SEDGE", 4.0));
             let edges = [
                 track.rect.min.x < inner.min.x,
@@ -106,7 +118,7 @@ impl Roster {
                 track.rect.max.y > inner.max.y,
             ];
             let edges = edges.into_iter().filter(|&edge| edge).count() as f32;
-            let mass = mass / (1.0 + t!("SBORDER", 2.0) * edges * unsteady);
+            let mass = mass / (1.0 + t!("SBORDER", 4.0) * edges * unsteady * doubt);
             let center = track.rect.center() * cell;
             Sighting {
                 key: track.key,
@@ -117,6 +129,7 @@ impl Roster {
                 blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
                 salience: mass / clutter,
                 mass: mass * unsteady,
+                doubt,
                 resting: track.resting > 0.0 || track.piece.is_none() || track.crowded,
                 step: (judged.step.camera.apply(center) - center) / cell + track.velocity,
             }
@@ -149,6 +162,12 @@ impl Roster {
             let (mut salience, mut mass, mut frames) = (record.salience, record.mass, record.frames);
             for later in later.clone().filter(|later| !(later.resting && record.shown)) {
                 (salience, mass, frames) = (salience + later.salience, mass + later.mass, frames + 1.0);
+            }
+            let doubts: Vec<f32> =
+                [&sighting].into_iter().chain(later.clone()).filter(|s| !s.resting).map(|s| s.doubt).collect();
+            if !doubts.is_empty() {
+                let now = doubts.iter().sum::<f32>() / doubts.len() as f32;
+                record.doubt = Some(record.doubt.map_or(now, |d| d * keep + now * (1.0 - keep)));
             }
             let frames = frames + t!("RPRIOR", 0.3) / self.period;
             let rect = if sighting.blob.is_some() {
@@ -189,7 +208,7 @@ impl Roster {
             let bar = if record.shown { t!("RHYST", 0.5) } else { 1.0 };
             record.shown = objects.len() < self.most
                 && salience > bar * t!("RSAL", 1.2)
-                && mass >= bar * t!("RREL", 0.12) * strongest;
+                && mass >= bar * t!("RREL", 0.15) * strongest * record.doubt.unwrap_or(1.0);
             let rect = rect.intersection(&self.picture);
             if record.shown && rect.area() > 0.0 {
                 let id = *record.id.get_or_insert_with(|| {

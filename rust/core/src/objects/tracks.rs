@@ -1,8 +1,10 @@
 //! Identities: which pieces of foreground are which object, from frame to frame.
 
+use super::look::Look;
 use super::pieces::Piece;
 use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
+use crate::raster::Raster;
 use crate::statistics::{median_vector, renewal};
 use crate::t;
 
@@ -36,6 +38,9 @@ pub struct Track {
     hidden: f32,
     /// Seconds of evidence that it is a thing of its own, and no part of a neighbour.
     independence: f32,
+    look: Look,
+    /// Seconds since it was last seen alone.
+    unsure: f32,
     /// The ids of the points on it, in order.
     points: Vec<u64>,
 }
@@ -47,8 +52,7 @@ impl Track {
 
     /// How well `piece` continues the track: the shares of its area and of its points that are found there.
     fn affinity(&self, piece: &Piece) -> f32 {
-        let slack = self.hidden.min(1.0) * t!("TSLACK", 0.5) * self.area.sqrt();
-        let inside = piece.blob.area_in(&self.rect.grown(slack));
+        let inside = piece.blob.area_in(&self.rect);
         if inside == 0.0 {
             return 0.0;
         }
@@ -82,18 +86,42 @@ impl Tracks {
     }
 
     /// Hands a frame's `pieces`, largest first, to the tracks, and starts tracks for the rest.
-    pub fn update(&mut self, pieces: Vec<Piece>, camera: &Motion) {
+    pub fn update(&mut self, pieces: Vec<Piece>, camera: &Motion, brightness: &Raster<f32>) {
         self.predict(&pieces, camera);
-        let mut claims = vec![Vec::new(); pieces.len()];
-        for hidden in [false, true] {
-            for (index, track) in
-                self.list.iter().enumerate().filter(|(_, track)| (track.hidden > t!("THID", 0.15)) == hidden)
-            {
-                let open = pieces.iter().enumerate().filter(|&(place, _)| !hidden || claims[place].is_empty());
-                let best = open.map(|(place, piece)| (track.affinity(piece), place)).max_by(|a, b| a.0.total_cmp(&b.0));
-                if let Some((_, place)) = best.filter(|best| best.0 > t!("TAFF", 0.15)) {
-                    claims[place].push(index);
+        let looks: Vec<_> = pieces.iter().map(|piece| Look::of(&piece.blob, brightness)).collect();
+        let mut bids = Vec::new();
+        for (index, track) in self.list.iter().enumerate() {
+            for (place, piece) in pieces.iter().enumerate() {
+                let affinity = track.affinity(piece);
+                let slack = t!("TSLACK0", 0.4) * track.area.sqrt() * (track.unsure > 0.0) as u8 as f32
+                    + track.unsure.min(1.5) * t!("TSLACK", 0.8) * track.area.sqrt();
+                let whole = piece.blob.area > t!("TWHOLE", 0.4) * track.area;
+                let near = whole && piece.blob.area_in(&track.rect.grown(slack)) > t!("TAFF", 0.15) * track.area;
+                if affinity > t!("TAFF", 0.15) || near {
+                    let size = (piece.blob.area / track.area).ln().abs().min(1.0);
+                    let bid = affinity * t!("TAW", 1.0) / (1.0 + t!("TAU", 0.0) * track.unsure)
+                        + t!("TLOOK", 4.0) * track.look.likeness(&looks[place])
+                        - t!("TSZ", 0.3) * size
+                        + t!("TAGE", 0.5) * track.moved.min(1.0)
+                        - t!("THIDP", 0.5) * track.hidden;
+                    bids.push((bid, affinity, whole, index, place));
                 }
+            }
+        }
+        bids.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut claims = vec![Vec::new(); pieces.len()];
+        let mut placed = vec![false; self.list.len()];
+        for &(_, _, whole, index, place) in &bids {
+            if whole && !placed[index] && claims[place].is_empty() {
+                placed[index] = true;
+                claims[place].push(index);
+            }
+        }
+        bids.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for &(_, affinity, _, index, place) in &bids {
+            if !placed[index] && affinity > t!("TAFF", 0.15) {
+                placed[index] = true;
+                claims[place].push(index);
             }
         }
         let mut spare = Vec::new();
@@ -106,7 +134,7 @@ impl Tracks {
         }
         spare.into_iter().for_each(|piece| self.adopt(piece));
         let (period, picture) = (self.period, self.picture);
-        self.list.retain_mut(|track| settle(track, period, &picture));
+        self.list.retain_mut(|track| settle(track, period, &picture, brightness));
     }
 
     fn predict(&mut self, pieces: &[Piece], camera: &Motion) {
@@ -116,7 +144,7 @@ impl Tracks {
             let mut flows: Vec<_> = own.filter_map(|dot| dot.flow).collect();
             let center = track.rect.center();
             let coasting = camera.apply(center) - center + track.velocity;
-            let trust = flows.len() as f32 / (flows.len() as f32 + t!("TTRUST", 3.0));
+            let trust = flows.len() as f32 / (flows.len() as f32 + t!("TTRUST", 8.0));
             track.rect =
                 track.rect.shifted(median_vector(&mut flows).map_or(coasting, |flow| coasting.lerp(&flow, trust)));
             (track.piece, track.crowded) = (None, false);
@@ -125,6 +153,7 @@ impl Tracks {
 
     /// Settles a piece that several tracks claim: they have met, or they were parts of one thing all along.
     fn share(&mut self, piece: Piece, mut claimants: Vec<usize>) {
+        let first = claimants[0];
         let weight = |track: &Track| track.area * (track.moved + 0.1).min(1.0);
         claimants.sort_by(|&a, &b| weight(&self.list[b]).total_cmp(&weight(&self.list[a])));
         let main = self.list[claimants[0]].clone();
@@ -143,7 +172,18 @@ impl Tracks {
             }
             distinct
         });
+        // Where there is no room for one more, it is hidden behind the others, or has gone elsewhere.
+        let hides = claimants.len() > 1;
+        let mut room = piece.blob.area;
+        claimants.sort_by_key(|&index| index != first);
+        claimants.retain(|&index| {
+            let area = self.list[index].area;
+            let fits = room == piece.blob.area || room > t!("TROOM", 0.3) * area;
+            room -= area;
+            fits
+        });
         if let [only] = claimants[..] {
+            self.list[only].crowded = hides;
             self.list[only].piece = Some(piece);
             return;
         }
@@ -170,6 +210,9 @@ impl Tracks {
         let distance = |track: &Track| {
             let seen = track.piece.as_ref().filter(|seen| !seen.stands_beside(&piece))?;
             let expected = piece.blob.area_in(&track.rect) / piece.blob.area;
+            let twin = velocity.zip(seen.velocity()).is_some_and(|(a, b)| (a - b).norm() < t!("TWINV", 0.3) * b.norm())
+                && piece.blob.area < t!("TWINA", 0.35) * seen.blob.area;
+            let expected = if twin { expected.max(t!("TWIN", 1.3)) } else { expected };
             let reach = t!("GAP0", 0.1) * self.spacing
                 + (t!("GAP1", 0.03) + t!("GAP2", 0.3) * expected)
                     * (seen.blob.area + piece.blob.area).sqrt()
@@ -194,6 +237,8 @@ impl Tracks {
                 rect: piece.blob.rect,
                 velocity: velocity.unwrap_or_default(),
                 travel: Vec2::zeros(),
+                look: Look::default(),
+                unsure: 0.0,
                 resting: 0.0,
                 moved: 0.0,
                 crowded: false,
@@ -221,7 +266,8 @@ fn fitted_into(rect: Rect, bounds: &Rect) -> Rect {
 }
 
 /// Updates a track from what was seen of it. Returns whether it lives on.
-fn settle(track: &mut Track, period: f32, picture: &Rect) -> bool {
+fn settle(track: &mut Track, period: f32, picture: &Rect, brightness: &Raster<f32>) -> bool {
+    track.unsure += period;
     track.travel += track.velocity;
     let Some(piece) = &track.piece else {
         track.hidden += period;
@@ -231,13 +277,18 @@ fn settle(track: &mut Track, period: f32, picture: &Rect) -> bool {
     };
     let (seen, predicted) = (piece.blob.rect, track.rect.center());
     if track.crowded {
-        let corrected = Rect::around(track.rect.center().lerp(&seen.center(), t!("TPULL", 0.5)), track.size);
+        let corrected = Rect::around(track.rect.center().lerp(&seen.center(), t!("TPULL", 0.4)), track.size);
         track.size = track.size.lerp(&seen.size(), renewal(period, t!("TSIZEC", 2.0)));
         track.rect = corrected;
     } else {
         track.size = track.size.lerp(&seen.size(), renewal(period, t!("TSIZE", 0.3)));
         track.area += (piece.blob.area - track.area) * renewal(period, t!("TSIZE", 0.3));
         track.rect = seen;
+        track.unsure = 0.0;
+        track.look.renew(
+            &Look::of(&piece.blob, brightness),
+            renewal(period, t!("TLMEM", 1.0)).max(period / (track.moved + period)),
+        );
         track.independence = (track.independence + period).min(t!("TINDMAX", 2.0));
     }
     let shift = (!track.crowded && track.hidden == 0.0)
@@ -246,7 +297,7 @@ fn settle(track: &mut Track, period: f32, picture: &Rect) -> bool {
     if let Some(velocity) = piece.velocity().filter(|_| sure).or(shift) {
         track.velocity = track
             .velocity
-            .lerp(&velocity, renewal(period, if track.crowded { t!("TVELC", 0.5) } else { t!("TVEL", 0.15) }));
+            .lerp(&velocity, renewal(period, if track.crowded { t!("TVELC", 1.0) } else { t!("TVEL", 0.15) }));
     }
     if piece.mass() >= t!("TMOVE", 0.7) {
         (track.resting, track.moved) = (0.0, track.moved + period);

@@ -60,7 +60,7 @@ impl Camera {
             self.motion = self.motion.fitted::<HOMOGRAPHY>(&self.samples, tight);
             self.noise = self.median_miss();
         }
-        let (share, tolerance) = (renewal(elapsed, t!("CM", 0.2)), (t!("CC", 3.0) * self.noise).max(0.15));
+        let (share, tolerance) = (renewal(elapsed, t!("CM", 0.6)), (t!("CC", 3.0) * self.noise).max(0.15));
         for point in points {
             let stray = point.position - self.motion.apply(point.origin());
             let calm = 1.0 / (1.0 + stray.norm_squared() / (tolerance * tolerance));

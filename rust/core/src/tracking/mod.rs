@@ -12,6 +12,7 @@ use segmentation::{MOST_SEGMENTS, Segment, Segmentation};
 
 use crate::geometry::Vec2;
 use crate::motion::Motion;
+use crate::raster::Raster;
 use crate::{Error, Result, t};
 
 /// w of (1), in point spacings: the paper's 30 pixels at its picture size, near enough.
@@ -45,6 +46,7 @@ pub struct MotionTracker {
     compositions: Compositions,
     segmentation: Segmentation,
     camera: Camera,
+    previous: Raster<f32>,
 }
 
 /// The distance between neighbouring points in a picture of `size`, in pixels.
@@ -69,6 +71,7 @@ impl MotionTracker {
             compositions: Compositions::new(size, COMPOSITION_RADIUS * spacing(size)),
             segmentation: Segmentation::new(segments),
             camera: Camera::default(),
+            previous: Raster::default(),
         })
     }
 
@@ -78,7 +81,7 @@ impl MotionTracker {
     }
 
     /// Takes the frame at `time`: where each of [`Self::points`] arrived, and each pixel's corner strength.
-    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32]) -> Result<Step> {
+    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32], image: Raster<f32>) -> Result<Step> {
         if arrivals.len() != self.points.list.len() {
             return Err(Error::Shape("the flow"));
         }
@@ -98,6 +101,8 @@ impl MotionTracker {
         }
         self.compositions.advance(points);
         self.camera.update(points, &self.segmentation.list, self.size, elapsed);
+        self.points.drop_dragged(&self.previous, &image, &self.camera.motion);
+        self.previous = image;
         self.points.top_up(corners, &self.camera.motion);
         Ok(Step {
             size: self.size,

@@ -75,10 +75,32 @@ impl Points {
             point.age = point.age.saturating_add(1);
             arrival.position >= first
                 && arrival.position <= last
-                && arrival.mismatch <= t!("MM0", 6.0) + t!("MM1", 1.0) * point.strength.sqrt()
+                && arrival.mismatch <= t!("MM0", 12.0) + t!("MM1", 1.0) * point.strength.sqrt()
                 && arrival.round_trip <= t!("RT", 0.7)
         });
         self.list.len() as f32 / before.max(1) as f32
+    }
+
+    /// Drops points that have left the `camera`'s motion although that motion explains their patch as well.
+    /// The coarse levels of the flow's pyramid drag such points along with a neighbouring object.
+    pub fn drop_dragged(&mut self, before: &Raster<f32>, after: &Raster<f32>, camera: &Motion) {
+        self.list.retain(|point| {
+            let calm = camera.apply(point.origin());
+            if (calm - point.position).norm() < t!("DRAG0", 1.0) {
+                return true;
+            }
+            let was = patch(before, point.origin());
+            let [own, calm] = [point.position, calm].map(|center| {
+                patch(after, center)
+                    .as_flattened()
+                    .iter()
+                    .zip(was.as_flattened())
+                    .map(|(a, b)| (a - b).abs())
+                    .sum::<f32>()
+                    / (PATCH * PATCH) as f32
+            });
+            calm > t!("DRAG1", 1.3) * own + t!("DRAG2", 0.5)
+        });
     }
 
     /// Drops points that crowd an older one or have faded, and starts one at the best corner of each empty cell.
@@ -86,7 +108,7 @@ impl Points {
     /// A new point has no flow of its own, so it takes the `camera`'s as the guess for its first step.
     pub fn top_up(&mut self, corners: &[f32], camera: &Motion) {
         let (width, height) = (self.size.x as usize, self.size.y as usize);
-        let faintest = t!("FAINT", 0.5);
+        let faintest = t!("FAINT", 1.0);
         let reach = self.spacing as f32 * t!("REACH", 0.5);
         let block = |taken: &mut Raster<bool>, at: Vec2| {
             let ((left, top), (right, bottom)) =
@@ -130,4 +152,12 @@ impl Points {
             }
         }
     }
+}
+
+const PATCH: usize = 4;
+
+/// The pixels around `center`, interpolated.
+fn patch(image: &Raster<f32>, center: Vec2) -> [[f32; PATCH]; PATCH] {
+    let first = center.add_scalar(-(PATCH as f32 - 1.0) / 2.0);
+    std::array::from_fn(|y| std::array::from_fn(|x| image.sample(first + Vec2::new(x as f32, y as f32))))
 }
