@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,3 +108,13 @@ def make_frame():
         return Frame(index, time, size, **defaults | fields)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder that `dotsrs demo` has filled. Copy it before changing it."""
+    home = tmp_path_factory.mktemp("demo")
+    ending = subprocess.run([sys.executable, "-m", "dotsrs", "demo"], cwd=home, capture_output=True, text=True)
+    assert ending.returncode == 0, ending.stderr
+    assert "The overlay: dotsrs-demo/runs/street/overlay.mp4" in ending.stdout
+    return home / "dotsrs-demo"

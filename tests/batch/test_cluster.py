@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from dotsrs import parallel, track_batch
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A scheduler's address, and two worker processes that have another current folder."""
     with ExitStack() as stack:
@@ -25,7 +25,13 @@ def cluster(tmp_path_factory):
             )
         )
         address, home = scheduler.scheduler_address, tmp_path_factory.mktemp("workers")
-        options = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0".split()
+        options = [
+            "--host=127.0.0.1",
+            "--nthreads=1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--dashboard-address=127.0.0.1:0",
+        ]
         call = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options]
         workers = [stack.enter_context(subprocess.Popen(call, cwd=home)) for _ in range(2)]
         for worker in workers:
@@ -35,7 +41,28 @@ def cluster(tmp_path_factory):
         yield address, workers
 
 
+def test_models_and_indexes_equal_the_local_ones(cluster, demo, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(demo)
+    rows = [f"{demo}/things/{label}/{number}.mp4,{label}" for label in ("car", "person") for number in (1, 2)]
+    (tmp_path / "few.csv").write_text("\n".join(["path,label", *rows]))
+
+    def answers(name, *options):
+        model, index = tmp_path / f"{name}.model", tmp_path / f"{name}.index"
+        endings = [
+            cli("train", tmp_path / "few.csv", "-o", model, *options),
+            cli("index", "posters/comet", "-o", index, *options),
+            cli("predict", model, "things/car/3.mp4", "--json", *options),
+            cli("search", index, "poster.png", "--json", *options),
+            cli("track", "things/car/3.mp4", "-o", tmp_path / name, "--model", model, *options),
+        ]
+        assert [ending.status for ending in endings] == [0] * 5
+        return endings[2].out, endings[3].out, (tmp_path / name / "3/tracks.jsonl").read_text()
+
+    assert answers("remote", "--scheduler", cluster[0]) == answers("local")
+
+
 def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, walk, cli, tmp_path, monkeypatch, contents):
+    """It comes last, as it leaves one worker."""
     address, workers = cluster
     monkeypatch.chdir(tmp_path)
     (tmp_path / "clips").mkdir()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import pytest
 
-from dotsrs import track_batch
+from dotsrs import Recognizer, track_batch
 from dotsrs.scenes import Scene
 
 
@@ -30,6 +30,14 @@ def test_only_the_same_input_and_settings_are_skipped(run, clip):
         assert run(**settings) == "walk done"
     Scene((64, 48), 3).write(clip)
     assert run() == "walk done"
+
+
+def test_another_model_under_the_same_name_is_not_skipped(run, demo, tmp_path):
+    model = shutil.copy(demo / "things.model", tmp_path)
+    assert [run(model=model, end=0.2) for _ in range(2)] == ["walk done", "walk skipped"]
+    clips = [demo / "things" / label / f"{number}.mp4" for label in ("car", "person") for number in (1, 2)]
+    Recognizer(cues=["travel"]).fit(clips, list("aabb")).save(model)
+    assert run(model=model, end=0.2) == "walk done"
 
 
 @pytest.mark.parametrize("name", ["summary.json", "tracks.jsonl", "masks/00003.png"])

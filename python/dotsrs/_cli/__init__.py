@@ -1,11 +1,14 @@
 """The `dotsrs` command. It parses, calls the library and prints; each command imports what it needs when it runs."""
 
+import atexit
+import gc
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
 from dotsrs import __version__
+from dotsrs._cli.demo import demo
 from dotsrs._cli.evaluate import evaluate
 from dotsrs._cli.index import index, remove
 from dotsrs._cli.predict import predict
@@ -15,6 +18,7 @@ from dotsrs._cli.track import track
 from dotsrs._cli.train import train
 
 _COMMANDS: list[Callable[..., int | None]] = [
+    demo,
     track,
     train,
     predict,
@@ -44,6 +48,7 @@ def _dotsrs(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
+    atexit.register(gc.freeze)  # spares a last search for garbage, a sixth of a short run
     app = typer.Typer(
         callback=_dotsrs,
         no_args_is_help=True,

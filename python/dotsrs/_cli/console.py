@@ -29,6 +29,9 @@ def complain(line: str) -> None:
 @contextmanager
 def messages(*, quiet: bool, verbose: bool) -> Iterator[None]:
     """Show the library's log: warnings always, information unless quiet, and details if verbose."""
+    if any(isinstance(handler, _Handler) for handler in _log.handlers):  # a command that the demo runs
+        yield
+        return
     handler, level = _Handler(), _log.level
     _log.addHandler(handler)
     _log.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)

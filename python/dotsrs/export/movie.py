@@ -16,7 +16,6 @@ KEYFRAME_SECONDS = 2.0
 
 _TICK = Fraction(1, 90_000)
 _BT601 = 6  # OpenCV's matrix, by its number in ITU-T H.273. Untold, players guess one from the picture's size.
-_SEEKABLE = {"movflags": "faststart"}
 _PLAYABLE_UNFINISHED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 
 
@@ -35,7 +34,7 @@ class Movie:
 
     def __init__(self, path: Path, size: Size, footage: Footage, *, preset: str, quality: int) -> None:
         # FFmpeg would read a colon in a relative path as the end of a protocol's name.
-        self._file = av.open(path.absolute(), "w", "mp4", _PLAYABLE_UNFINISHED if footage.live else _SEEKABLE)
+        self._file = av.open(path.absolute(), "w", "mp4", _PLAYABLE_UNFINISHED if footage.live else {})
         options = {"preset": preset, "crf": str(quality), "tune": "zerolatency"}
         rate = max(Fraction(footage.rate).limit_denominator(1001), Fraction(1, 1000))
         self._stream = self._file.add_stream("libx264", rate, options)
