@@ -43,7 +43,7 @@ FULL_SEARCH = {
     "both": Refinements(RATIO, True),
 }
 BY_WORDS = {"words": Refinements(1, False), "words, constellation": Refinements(1, True)}
-UNFILTERED_STEP = 4  # whole pictures take ten times as long to match, so only one place in four is indexed
+SLOW_STEP = 4  # the other filters leave several times the patches, so with them only one place in four is indexed
 MILLION = 1_000_000
 DISTRACTORS = ("davis-train/videos", "bms/videos", "ucf9")
 DISTRACTOR_STEP = 25  # frames; nearer ones would be near copies
@@ -86,7 +86,7 @@ def index_of(clips: list[Cover], words: int | None = None) -> Index:
 def splits(filter: Filter) -> Iterator[tuple[list[Cover], list[Cover]]]:
     """For each place, its clips and all the others."""
     clips = covers(filter)
-    for place in sorted({cover.place for cover in clips})[:: UNFILTERED_STEP if filter == "none" else 1]:
+    for place in sorted({cover.place for cover in clips})[:: 1 if filter == "motion" else SLOW_STEP]:
         yield [c for c in clips if c.place == place], [c for c in clips if c.place != place]
 
 
@@ -94,7 +94,7 @@ def answers(table: Table, query: Description, settings: dict[str, Refinements]) 
     """What `Index.search` gives with each setting. The neighbours are searched for once."""
     near = [(view, table.neighbours(view)) for view in query.views]
     return {
-        name: sum_up(query, chain.from_iterable(match(v, query.whole, n, table, setting) for v, n in near), 1)
+        name: sum_up(query, chain.from_iterable(match(v, n, table, setting) for v, n in near), 1)
         for name, setting in settings.items()
     }
 

@@ -107,8 +107,8 @@ class Index:
             query = describe(query, self.filter)
             if query.damage:
                 raise DamagedVideoError(query.damage)
-        table, whole = self.table(), query.whole
-        found = (match(view, whole, table.neighbours(view), table, refinements) for view in query.views)
+        table = self.table()
+        found = (match(view, table.neighbours(view), table, refinements) for view in query.views)
         return sum_up(query, chain.from_iterable(found), top)
 
     def table(self) -> Table:

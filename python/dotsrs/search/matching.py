@@ -68,7 +68,7 @@ class Matches:
         return np.compress(self.verdicts == Verdict.KEPT, self.query_rows)
 
 
-def match(view: View, whole: bool, near: Neighbours, table: Table, refinements: Refinements) -> Iterator[Matches]:
+def match(view: View, near: Neighbours, table: Table, refinements: Refinements) -> Iterator[Matches]:
     """The stored views that `view` votes for. With the constellation check, only those that pass it."""
     checked = refinements.constellation
     # In the paper's full search only the nearest neighbour votes. Others are worth a look if a check follows.
@@ -89,7 +89,7 @@ def match(view: View, whole: bool, near: Neighbours, table: Table, refinements: 
             rivalry = (refinements.ratio, table.objects[number], distances, near.distances[own], near.objects[own])
         verdicts = _native.judge_matches(view.patches[rows], stored.patches[stored_rows], rivalry, checked)
         matches = Matches(view, clip, stored, rows, stored_rows, verdicts)
-        if _is_convincing(matches, whole) if checked else len(matches.voters):
+        if _is_convincing(matches) if checked else len(matches.voters):
             failures = 0
             passes[clip] += 1
             yield matches
@@ -122,12 +122,12 @@ def _among_neighbours(query: View, near: Neighbours, chosen: Bools) -> tuple[Int
     return query.foreground[np.nonzero(chosen)[0][order]], near.rows[chosen][order], near.distances[chosen][order]
 
 
-def _is_convincing(matches: Matches, whole: bool) -> bool:
+def _is_convincing(matches: Matches) -> bool:
     kept = matches.verdicts == Verdict.KEPT
     if np.count_nonzero(kept) < LEAST_MATCHES:
         return False
-    if whole and matches.clip.whole:
-        return True  # neither view says how large the object is
+    if not (matches.query.track or matches.stored.track):
+        return True  # neither view is of one object, so its size is not known
     ends = (matches.query, matches.query_rows), (matches.stored, matches.stored_rows)
     return any(_span(view, rows[kept]) >= LEAST_COVERAGE * _span(view, view.foreground) for view, rows in ends)
 
