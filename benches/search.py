@@ -46,7 +46,7 @@ BY_WORDS = {"words": Refinements(1, False), "words, constellation": Refinements(
 SLOW_STEP = 4  # the other filters leave several times the patches, so with them only one place in four is indexed
 MILLION = 1_000_000
 DISTRACTORS = ("davis-train/videos", "bms/videos", "ucf9")
-DISTRACTOR_STEP = 25  # frames; nearer ones would be near copies
+DISTRACTOR_STEP = 18  # frames; nearer ones would be near copies
 
 PEAK_MEMORY = """
 import atexit, re, sys
@@ -139,7 +139,7 @@ def accuracy() -> None:
     print(f"one-shot error: {one_shot_errors('motion', default)['default']:.1%}")
     print(f"one-shot error, {WORDS} words: {one_shot_errors('motion', default, WORDS)['default']:.1%}")
     print(f"unknown objects that get null: {unknown_share():.1%}")
-    for filter in FILTERS:
+    for filter in ("motion", "none"):
         print(
             "retrieval, filter {}: mean average precision {:.3f}, {} wrong results".format(filter, *retrieval(filter))
         )
@@ -174,17 +174,17 @@ def million() -> None:
         print(f"file {path.stat().st_size / 1e6:.0f} MB, peak memory of `dotsrs search` {peak * 1024 / 1e6:.0f} MB")
 
     ours, exact = index.table(), Table(index.clips, None)
-    seconds, errors = {"ours": 0.0, "exact": 0.0}, Counter[str]()
-    for query in queries:
+
+    def trial(table: Table, query: Cover) -> tuple[bool, float]:
         began = time.thread_time()
-        errors["ours"] += answers(ours, query.clip, {"": Refinements()})[""].label != query.label
-        between = time.thread_time()
-        errors["exact"] += answers(exact, query.clip, {"": Refinements()})[""].label != query.label
-        seconds["ours"] += between - began
-        seconds["exact"] += time.thread_time() - between
-    for name in errors:
-        print(f"{name}: error {errors[name] / len(queries):.1%}, {seconds[name] / len(queries) * 1e3:.0f} ms a query")
-    print(f"{seconds['exact'] / seconds['ours']:.1f} times as fast, on one thread each")
+        said = answers(table, query.clip, {"default": Refinements()})["default"]
+        return said.label == query.label, time.thread_time() - began
+
+    wrong = [query for query in queries if not trial(ours, query)[0]]
+    avoidable = sum(trial(exact, query)[0] for query in wrong)
+    print(f"{len(wrong)} errors in {len(queries)} queries, of which exact search avoids {avoidable}")
+    fast, slow = np.mean([[trial(table, query)[1] for table in (ours, exact)] for query in queries[::11]], axis=0)
+    print(f"a query on one thread: {fast * 1e3:.0f} ms, exact {slow * 1e3:.0f} ms, {slow / fast:.0f} times as long")
 
 
 if __name__ == "__main__":

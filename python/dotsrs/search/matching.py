@@ -108,10 +108,12 @@ def _by_votes(near: Neighbours, found: Bools) -> Ints:
 def _mutual_nearest(query: View, stored: View) -> tuple[Ints, Ints, Floats]:
     """The patches that are each other's nearest in the two views, and their distances, nearest first."""
     ours, theirs = query.descriptors.astype(np.float32), stored.descriptors.astype(np.float32)
-    squares = (-2 * ours) @ theirs.T
-    squares += np.vecdot(ours, ours)[:, None]
-    squares += np.vecdot(theirs, theirs)
-    partners, least = squares.argmin(axis=1), squares.min(axis=1)
+    # |a|² - 2ab + |b|² as one matrix product. It is exact, as every sum is a whole number below 2²⁴.
+    ours = np.column_stack([-2 * ours, np.vecdot(ours, ours), np.ones(len(ours), np.float32)])
+    theirs = np.column_stack([theirs, np.ones(len(theirs), np.float32), np.vecdot(theirs, theirs)])
+    squares = ours @ theirs.T
+    partners = squares.argmin(axis=1)
+    least = squares[np.arange(len(partners)), partners]
     rows = np.flatnonzero(least == squares.min(axis=0)[partners])
     rows = rows[np.argsort(least[rows], kind="stable")]
     return rows, partners[rows], np.sqrt(np.maximum(least[rows], 0))
