@@ -78,7 +78,7 @@ impl ObjectFinder {
         let cells = Vec2::new(columns as f32, rows as f32);
         Ok(Self {
             size,
-            movement: Movement::new(size, rate, look_ahead),
+            movement: Movement::new(rate, look_ahead),
             images: VecDeque::new(),
             maps: VecDeque::new(),
             foreground: Foreground::new(size, rate),
@@ -125,6 +125,7 @@ impl ObjectFinder {
                     self.foreground.cells.map(|&c| f32::from(u8::from(c)) - 0.5),
                 ));
             }
+            self.tracks.joined.iter().for_each(|&(part, whole)| self.roster.join(part, whole));
             self.roster.push(judged, &self.tracks.list, CELL);
         }
         let (judged, objects) = self.roster.pop(ended)?;

@@ -1,6 +1,7 @@
 //! Which parts of a frame move against the background.
 
 pub mod backdrop;
+mod legs;
 pub mod movement;
 
 use backdrop::{Backdrop, Change};

@@ -138,6 +138,26 @@ impl Roster {
         self.frames.push_back((judged, sightings));
     }
 
+    /// Makes the track `part` a part of `whole` in the waiting frames too, unless it has been reported.
+    pub fn join(&mut self, part: u64, whole: u64) {
+        if self.records.get(&part).is_some_and(|record| record.id.is_some()) {
+            return;
+        }
+        for (_, sightings) in &mut self.frames {
+            let Some(part) = sightings.extract_if(.., |sighting| sighting.key == part).next() else { continue };
+            let (Some(whole), Some(blob)) = (sightings.iter_mut().find(|sighting| sighting.key == whole), &part.blob)
+            else {
+                continue;
+            };
+            if whole.rect.gap(&part.rect) < t!("JOINGAP", 0.0) * whole.rect.size().max()
+                && part.salience > t!("JOINSAL", 0.0)
+            {
+                whole.rect = whole.rect.union(&part.rect);
+                whole.blob.get_or_insert_default().absorb(blob);
+            }
+        }
+    }
+
     /// The oldest waiting frame with its objects, once enough later ones are there or the video has `ended`.
     pub fn pop(&mut self, ended: bool) -> Option<(Judged, Vec<Object>)> {
         if self.frames.len() <= self.ahead && !ended {
@@ -171,7 +191,7 @@ impl Roster {
             }
             let frames = frames + t!("RPRIOR", 0.3) / self.period;
             let rect = if sighting.blob.is_some() {
-                let reach = (t!("RSMOOTH", 0.3) / self.period).round() as usize;
+                let reach = (t!("RSMOOTH", 0.15) / self.period).round() as usize;
                 record.past.iter_mut().for_each(|rect| *rect = rect.shifted(sighting.step));
                 let mut shift = Vec2::zeros();
                 let coming = later.clone().take(reach).take_while(|later| later.blob.is_some()).map(|later| {

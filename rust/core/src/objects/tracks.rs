@@ -66,6 +66,8 @@ impl Track {
 pub struct Tracks {
     /// The tracks, oldest first.
     pub list: Vec<Track>,
+    /// The keys of the tracks that the latest frame has shown to be parts, each with the key of its whole.
+    pub joined: Vec<(u64, u64)>,
     picture: Rect,
     /// The distance between points, in cells.
     spacing: f32,
@@ -78,6 +80,7 @@ impl Tracks {
     pub fn new(size: Vec2, spacing: f32, rate: f32) -> Self {
         Self {
             list: Vec::new(),
+            joined: Vec::new(),
             picture: Rect { min: Vec2::zeros(), max: size },
             spacing,
             period: rate.recip(),
@@ -88,6 +91,7 @@ impl Tracks {
     /// Hands a frame's `pieces`, largest first, to the tracks, and starts tracks for the rest.
     pub fn update(&mut self, pieces: Vec<Piece>, camera: &Motion, brightness: &Raster<f32>) {
         self.predict(&pieces, camera);
+        self.joined.clear();
         let looks: Vec<_> = pieces.iter().map(|piece| Look::of(&piece.blob, brightness)).collect();
         let mut bids = Vec::new();
         for (index, track) in self.list.iter().enumerate() {
@@ -169,6 +173,7 @@ impl Tracks {
             let distinct = track.independence > t!("TIND", 0.4) && track.area > t!("TPART", 0.15) * main.area;
             if !distinct {
                 track.hidden = f32::INFINITY;
+                self.joined.push((track.key, main.key));
             }
             distinct
         });
