@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,7 +20,7 @@ class Masks:
 
     def __init__(self, working: Size, rate: float, *, look_ahead: bool) -> None:
         self._working = working
-        self._cutter = _native.Cutter(*working, rate, look_ahead)
+        self._cutter = _native.Cutter(*working, rate, look_ahead, cv2.getNumThreads())
         self._values: dict[int, int] = {}
         """The mask values that are taken, by id, the longest unseen first."""
 

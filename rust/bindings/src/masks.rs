@@ -6,32 +6,32 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 
+use crate::error::refused;
 use crate::found::Found;
 
+/// Cuts out the objects of a video.
 #[pyclass]
 pub struct Cutter(masks::Cutter);
 
 #[pymethods]
 impl Cutter {
     #[new]
-    fn new(width: f32, height: f32, rate: f32, look_ahead: bool) -> Self {
-        Self(masks::Cutter::new([width, height].into(), rate, look_ahead))
+    fn new(width: u16, height: u16, rate: f32, look_ahead: bool, threads: usize) -> PyResult<Self> {
+        masks::Cutter::new(width, height, rate, look_ahead, threads).map(Self).map_err(refused)
     }
-    fn push(&mut self, found: &Found, image: PyReadonlyArray3<u8>) -> PyResult<()> {
-        let (h, w, _) = image.as_array().dim();
-        self.0.push(found.0.clone(), Raster::new(w, h, image.as_slice()?.as_chunks::<3>().0.to_vec()).unwrap());
-        Ok(())
+
+    /// Takes the object finder's next frame, and its picture in blue, green and red.
+    fn push(&mut self, py: Python<'_>, found: &Found, image: PyReadonlyArray3<u8>) -> PyResult<()> {
+        let (height, width, _) = image.as_array().dim();
+        let pixels = image.as_slice()?.as_chunks::<3>().0;
+        py.detach(|| self.0.push(found.0.clone(), Raster::new(width, height, pixels.to_vec())?)).map_err(refused)
     }
+
+    /// The next frame that is ready, with its objects as pixels; once the video has `ended`, all are.
     fn pop(&mut self, py: Python<'_>, ended: bool) -> Option<Found> {
         py.detach(|| self.0.pop(ended)).map(Found)
     }
-    fn debug<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray2<f32>>> {
-        self.0
-            .debug
-            .iter()
-            .map(|r| Array2::from_shape_vec((r.height(), r.width()), r.cells().to_vec()).unwrap().into_pyarray(py))
-            .collect()
-    }
+
     #[staticmethod]
     fn labels<'py>(py: Python<'py>, found: &Found) -> Bound<'py, PyArray2<u8>> {
         let (w, h) = found.0.shape;

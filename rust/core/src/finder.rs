@@ -24,8 +24,7 @@ pub struct Found {
     pub shape: (usize, usize),
     /// Pixels to a cell of that map.
     pub cell: f32,
-    /// The points' verdicts, spread over the foreground map.
-    pub moving: Raster<f32>,
+
     /// Where on that map the background cannot be seen.
     pub covered: Raster<bool>,
 }
@@ -55,7 +54,7 @@ pub struct ObjectFinder {
     size: Vec2,
     movement: Movement,
     images: VecDeque<Raster<u8>>,
-    maps: VecDeque<(Raster<f32>, Raster<bool>)>,
+    covers: VecDeque<Raster<bool>>,
     foreground: Foreground,
     tracks: Tracks,
     roster: Roster,
@@ -67,20 +66,14 @@ impl ObjectFinder {
     /// For pictures of `width` by `height` at `rate` frames a second, with at `most` so many objects in a frame.
     /// Without `look_ahead`, each frame comes out at once.
     pub fn new(width: u16, height: u16, rate: f32, look_ahead: bool, most: usize) -> Result<Self> {
-        if width == 0 || height == 0 {
-            return Err(Error::Shape("a picture"));
-        }
-        if !rate.is_normal() || rate < 0.0 {
-            return Err(Error::Range("the frame rate"));
-        }
-        let size = Vec2::new(width.into(), height.into());
+        let size = checked_size(width, height, rate)?;
         let (columns, rows) = foreground::shape(size);
         let cells = Vec2::new(columns as f32, rows as f32);
         Ok(Self {
             size,
             movement: Movement::new(rate, look_ahead),
             images: VecDeque::new(),
-            maps: VecDeque::new(),
+            covers: VecDeque::new(),
             foreground: Foreground::new(size, rate),
             tracks: Tracks::new(cells, spacing(size) / CELL, rate),
             roster: Roster::new(cells, rate, look_ahead, most),
@@ -115,7 +108,7 @@ impl ObjectFinder {
             );
             self.tracks.update(pieces, &judged.step.camera.in_cells(CELL), self.foreground.brightness());
             let covered = self.foreground.learn(self.tracks.list.iter());
-            self.maps.push_back((self.foreground.moving.clone(), covered));
+            self.covers.push_back(covered);
             if let Some(debug) = &mut self.debug {
                 debug.push((
                     self.foreground.moving.clone(),
@@ -129,7 +122,18 @@ impl ObjectFinder {
             self.roster.push(judged, &self.tracks.list, CELL);
         }
         let (judged, objects) = self.roster.pop(ended)?;
-        let (moving, covered) = self.maps.pop_front()?;
-        Some(Found { moving, covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
+        let covered = self.covers.pop_front()?;
+        Some(Found { covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
     }
+}
+
+/// The size of a video's pictures, if they have one and come at a `rate` that can be worked with.
+pub(crate) fn checked_size(width: u16, height: u16, rate: f32) -> Result<Vec2> {
+    if width == 0 || height == 0 {
+        return Err(Error::Shape("a picture"));
+    }
+    if !rate.is_normal() || rate < 0.0 {
+        return Err(Error::Range("the frame rate"));
+    }
+    Ok(Vec2::new(width.into(), height.into()))
 }

@@ -14,6 +14,7 @@ pub mod neighbours;
 pub mod objects;
 pub mod raster;
 mod statistics;
+mod threads;
 pub mod tracking;
 pub mod tune;
 mod warp;

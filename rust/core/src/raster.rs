@@ -135,6 +135,11 @@ impl<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>> Raster<T> {
         }
     }
 
+    /// Adds `weight` times `other`.
+    pub fn add(&mut self, other: &Self, weight: f32) {
+        self.combine(other, |own, other| own + other * weight);
+    }
+
     /// Smooths with the kernel 1 2 1 along both axes. Outside, the edge goes on.
     pub fn blur(&mut self) {
         let (width, mix) = (self.width, |a: T, b: T, c: T| (a + c) * 0.25 + b * 0.5);

@@ -88,6 +88,11 @@ impl<const C: usize> Backdrop<C> {
         judge(self.distance.cells(), self.deviation.cells(), self.sightings.cells(), self.noise, self.period, change);
     }
 
+    /// What the latest frame shows in a cell, and what is usually there.
+    pub fn colours_at(&self, cell: (usize, usize)) -> ([f32; C], [f32; C]) {
+        (self.seen.each_ref().map(|plane| plane[cell]), self.mean.each_ref().map(|plane| plane[cell]))
+    }
+
     /// The latest frame's brightness.
     pub fn brightness(&self) -> &Raster<f32> {
         &self.seen[0]

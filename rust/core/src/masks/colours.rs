@@ -2,7 +2,6 @@
 
 use nalgebra::Vector2;
 
-use crate::geometry::Vec2;
 use crate::raster::Raster;
 use crate::t;
 
@@ -10,11 +9,24 @@ use crate::t;
 const LEVELS: usize = 16;
 const BINS: usize = LEVELS.pow(3);
 
-/// Brightness, blue less brightness, and red less brightness.
+/// The number of values of [`coarse`].
+pub const COARSE_BINS: usize = BINS / 8;
+
+/// The planes of brightness, of blue less brightness, and of red less brightness.
+pub fn channels(image: &Raster<[u8; 3]>) -> [Raster<f32>; 3] {
+    let brightness =
+        image.map(|&[blue, green, red]| f32::from(u16::from(blue) + 2 * u16::from(green) + u16::from(red)) / 4.0);
+    let (mut blue, mut red) = (image.map(|pixel| f32::from(pixel[0])), image.map(|pixel| f32::from(pixel[2])));
+    blue.add(&brightness, -1.0);
+    red.add(&brightness, -1.0);
+    [brightness, blue, red]
+}
+
+/// A bin of the histogram with half as many levels each way.
 #[inline]
-pub fn channels([blue, green, red]: [u8; 3]) -> [f32; 3] {
-    let brightness = 0.25 * f32::from(blue) + 0.5 * f32::from(green) + 0.25 * f32::from(red);
-    [brightness, f32::from(blue) - brightness, f32::from(red) - brightness]
+pub fn coarse(bin: u16) -> usize {
+    let half = |stride: usize| usize::from(bin) / stride % LEVELS / 2;
+    (half(LEVELS * LEVELS) * (LEVELS / 2) + half(LEVELS)) * (LEVELS / 2) + half(1)
 }
 
 /// The histogram bin of each pixel. Bins are finer near grey, where most colours lie.
@@ -67,37 +79,16 @@ impl Histogram {
             }
         }
         let totals = smooth.iter().sum::<Vector2<f32>>().add_scalar(f32::EPSILON);
-        let (rare, balance) = (t!("CRARE", 0.0003), t!("CBAL", 1.0));
+        let (rare, balance) = (t!("CRARE", 0.0006), t!("CBAL", 1.25));
         let odds: Vec<f32> = smooth
             .iter()
             .map(|counts| match counts.sum() {
                 0.0 => 0.0,
-                _ => ((counts.x / totals.x + rare) / (balance * counts.y / totals.y + rare)).ln(),
+                _ => ((counts.x / totals.x + rare) / (balance * counts.y / totals.y + rare))
+                    .ln()
+                    .clamp(-t!("CLO", 3.0), t!("CHI", 3.0)),
             })
             .collect();
         bins.map(|&bin| odds[usize::from(bin)])
     }
-}
-
-/// For each pixel, the mean `side` of the pixels near it that have about its colour.
-pub fn local_vote(bins: &Raster<u16>, side: &Raster<f32>, pitch: f32) -> Raster<f32> {
-    const COARSE: usize = BINS / 8;
-    let coarse = |bin: u16| usize::from((bin >> 9 & 7) << 6 | (bin >> 5 & 7) << 3 | (bin >> 1 & 7));
-    let nodes =
-        Raster::filled((bins.width() as f32 / pitch) as usize + 2, (bins.height() as f32 / pitch) as usize + 2, ());
-    let mut sums = vec![Vector2::<f32>::zeros(); nodes.cells().len() * COARSE];
-    let corners = |x: usize, y: usize| nodes.corners(Vec2::new(x as i32 as f32, y as i32 as f32) * pitch.recip());
-    for y in 0..bins.height() {
-        for x in (y % 2..bins.width()).step_by(2) {
-            for (node, share) in corners(x, y) {
-                sums[node * COARSE + coarse(bins[(x, y)])] += Vector2::new(side[(x, y)], side[(x, y)].abs()) * share;
-            }
-        }
-    }
-    let prior = t!("CLPRIOR", 3.0);
-    Raster::from_fn(bins.width(), bins.height(), |x, y| {
-        let sum: Vector2<f32> =
-            corners(x, y).iter().map(|&(node, share)| sums[node * COARSE + coarse(bins[(x, y)])] * share).sum();
-        sum.x / (sum.y + prior)
-    })
 }

@@ -1,7 +1,7 @@
 //! The part of a picture in which one object is cut out.
 
 use crate::geometry::{Rect, Vec2};
-use crate::motion::Motion;
+
 use crate::raster::Raster;
 
 /// A rectangle of whole pixels, at least one.
@@ -39,9 +39,12 @@ impl Window {
         Vec2::new(self.width as f32, self.height as f32)
     }
 
-    /// The map from its pixels to the picture's.
-    pub fn to_picture(self) -> Motion {
-        Motion::default().shifted(self.origin())
+    /// Each pixel that `other` has too, as its place in this window and in that one.
+    pub fn shared_with(self, other: Self) -> impl Iterator<Item = ((usize, usize), (usize, usize))> {
+        let columns = self.left.max(other.left)..(self.left + self.width).min(other.left + other.width);
+        let rows = self.top.max(other.top)..(self.top + self.height).min(other.top + other.height);
+        let places = move |x: usize, y: usize| ((x - self.left, y - self.top), (x - other.left, y - other.top));
+        rows.flat_map(move |y| columns.clone().map(move |x| places(x, y)))
     }
 
     /// A raster of its shape.
@@ -57,9 +60,8 @@ impl Window {
         part
     }
 
-    /// Its part of a `map` whose cells are `cell` pixels wide, interpolated.
+    /// A `map` of the window in cells of `cell` pixels, interpolated to pixels.
     pub fn enlarge(&self, map: &Raster<f32>, cell: f32) -> Raster<f32> {
-        let first = self.origin().add_scalar(0.5) / cell - Vec2::repeat(0.5);
-        map.resampled((self.width, self.height), Vec2::repeat(cell.recip()), first)
+        map.resampled((self.width, self.height), Vec2::repeat(cell.recip()), Vec2::repeat(0.5 / cell - 0.5))
     }
 }
