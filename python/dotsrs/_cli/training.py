@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from dotsrs.recognition.evaluation import Labelled
 
 _CUES = (
-    "Any of default, dynamics, flow, limbs, surroundings, texture, travel; the paper's shape, appearance, motion, "
-    "bag-of-parts, bag-of-compositions; and embedding or embedding=FOLDER, a pretrained network."
+    "Any of default, dynamics, flow, limbs, surroundings, texture, trajectories, travel; the paper's shape, "
+    "appearance, motion, bag-of-parts, bag-of-compositions; and embedding or embedding=FOLDER, a pretrained network."
 )
 
 Data = Annotated[

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from cachetools import LRUCache
 
@@ -24,8 +25,8 @@ from dotsrs.video import Source, source_name
 
 MOST_GLIMPSES = 32
 """Of a longer clip, every second glimpse is kept, then every fourth, and so on."""
-ENOUGH_GLIMPSES = 4
-"""With so many of objects, a clip is described by them alone, and not by what merely stirs."""
+ENOUGH_GLIMPSES = 8
+"""Fewer glimpses of objects are made up to this many with glimpses of what merely stirs."""
 PORTRAIT_SIDE = 96
 REMEMBERED_BYTES = 512 << 20
 
@@ -125,7 +126,7 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
                 stirs.add(glimpse)
     except DamagedVideoError as error:
         fault = str(error)
-    sample = objects if objects.count >= min(stirs.count, ENOUGH_GLIMPSES) else stirs
+    sample = objects.topped_up(stirs) if objects.count else stirs
     return Description(name, sample.features, count, sample.frames, sample.portrait, fault)
 
 
@@ -176,3 +177,11 @@ class _Sample:
         self.frames += glimpse.stretch.frames
         if self.count.bit_count() == 1:  # the last of these lies in the clip's second half
             self.portrait = glimpse.crop(PORTRAIT_SIDE)
+
+    def topped_up(self, other: "_Sample") -> Self:
+        if spare := min(max(0, ENOUGH_GLIMPSES - self.count), other.count):
+            for name, features in other.features.items():
+                first = [number for number in features if number < spare * other._stride]
+                self.features[name] |= {self.count + number: features[number] for number in first}
+            self.frames += other.frames
+        return self

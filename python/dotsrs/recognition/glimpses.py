@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from dotsrs.arrays import Doubles, Floats, Image
+from dotsrs.arrays import Doubles, Floats, Image, Ints
 from dotsrs.frames import Dots, Frame, Objects, Segments
 from dotsrs.recognition.pictures import dense_flow, mapped
 from dotsrs.recognition.stretches import STEPS, Stretch, cut
@@ -25,12 +25,12 @@ PART_AREA = 0.15
 """A thing with less of the most prominent one's area is no part of it."""
 PART_GAP = 0.5
 """Nor is one further off than this many of its longer sides."""
-CHANGE_LEVELS = 14
-"""Gray levels by which a pixel must leave the range of its neighbours to have changed."""
+PART_REACH = 0.3
+"""But within this many picture sides it is, as two waving hands are."""
+STIR_LEVELS = 13
+"""Gray levels by which a spot must change for something to stir there."""
 BORDER = 0.02
 """The share of a picture's sides within which what comes into view blurs with what was there."""
-CHANGE_PIXELS = 16
-"""Pixels of the scene that must change for something to stir."""
 
 Value = TypeVar("Value", np.uint8, np.float32)
 
@@ -66,9 +66,12 @@ class Glimpse:
 
     def own(self, dots: Dots) -> Dots:
         """The points or compositions that lie on the thing."""
+        return dots[self._holds(dots)]
+
+    def _holds(self, dots: Dots) -> Ints:
         if self.ids:
-            return dots[np.isin(dots.objects, self.ids)]
-        return dots[np.flatnonzero(((dots.positions >= self.box[:2]) & (dots.positions < self.box[2:])).all(axis=1))]
+            return np.flatnonzero((dots.objects == np.c_[list(self.ids)]).any(axis=0))
+        return np.flatnonzero(((dots.positions >= self.box[:2]) & (dots.positions < self.box[2:])).all(axis=1))
 
     def shifts(self, dots: Dots) -> Floats:
         """(n, 2) from the centre to each dot, in extents."""
@@ -79,9 +82,8 @@ class Glimpse:
         """(STEPS, 2) how the thing moves over the background in each step, in extents a second."""
         velocities = np.zeros((STEPS, 2))
         for step, moment in enumerate(self.stretch.moments[1:]):
-            if len(points := self.own(moment.frame.points)):
-                flows = points.positions - mapped(moment.frame.camera, points.positions - points.flows)
-                velocities[step] = np.median(flows, axis=0) * moment.frames / self.stretch.seconds[step]
+            if len(own := self._holds(moment.frame.points)):
+                velocities[step] = np.median(self.stretch.velocities[step][own], axis=0)
         return velocities / self.extent
 
     def crop(self, side: int) -> Image:
@@ -131,10 +133,11 @@ def of_most_prominent(stretch: Stretch) -> Glimpse | None:
         return None
     (first, most), *rest = areas.most_common()
     box, ids = _box(stretch, [first]), [first]
+    reach = PART_REACH * np.sqrt(np.prod(stretch.middle.frame.size))
     for id_, area in rest:
         if area >= PART_AREA * most:
             part = _box(stretch, [id_])
-            if max(*part[:2] - box[2:], *box[:2] - part[2:]) <= PART_GAP * _sides(box).max():
+            if max(*part[:2] - box[2:], *box[:2] - part[2:]) <= max(PART_GAP * _sides(box).max(), reach):
                 ids.append(id_)
     return Glimpse(stretch, _box(stretch, ids), tuple(ids))
 
@@ -144,23 +147,16 @@ def of_stir(stretch: Stretch) -> Glimpse | None:
 
     This finds what has no outline to track, such as surf, or a skydiver who fills the picture.
     """
-    now = cv2.GaussianBlur(stretch.middle.image(stretch.scene_size), (3, 3), 0)
-    size = np.array(stretch.middle.frame.size)
     columns, rows = (np.arange(side) + 0.5 for side in stretch.scene_size)
-    places = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * size / stretch.scene_size
-    changes = np.zeros(len(places), int)
-    for end in (0, STEPS):
-        then = cv2.GaussianBlur(stretch.scene(stretch.moments[end], stretch.views[end]), (3, 3), 0)
-        then = cv2.convertScaleAbs(then, alpha=np.median((now[::4, ::4] + 1.0) / (then[::4, ::4] + 1.0)))
-        around = np.ones((3, 3), np.uint8)
-        excess = np.maximum(cv2.subtract(now, cv2.dilate(then, around)), cv2.subtract(cv2.erode(then, around), now))
-        found = np.flatnonzero(excess > CHANGE_LEVELS)
-        sources = mapped(stretch.views[end], places[found])
-        changes[found[((sources > BORDER * size) & (sources < (1 - BORDER) * size)).all(axis=1)]] += 1
-    changed = changes == 2  # a slip of the camera's estimate shows towards one end only
-    if changed.sum() < CHANGE_PIXELS:
+    places = (
+        np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * stretch.middle.frame.size / stretch.scene_size
+    )
+    # A slip in the camera's estimate shows towards one end only.
+    change = np.minimum(_change(stretch, 0, places), _change(stretch, STEPS, places))
+    change = np.asarray(cv2.blur(change, (3, 3))).ravel()
+    if change.max() < STIR_LEVELS:
         return None
-    return Glimpse(stretch, np.percentile(places[changed], [10, 90], axis=0).ravel())
+    return Glimpse(stretch, np.percentile(places[change > STIR_LEVELS * 0.7], [10, 90], axis=0).ravel())
 
 
 def trial() -> Glimpse:
@@ -171,6 +167,17 @@ def trial() -> Glimpse:
     segments = Segments(ids, np.eye(3)[None], place, ids == 0)
     frame = Frame(0, 0, (64, 48), np.eye(3), True, objects, dots, dots, segments, picture=Picture.from_array(image))
     return of_object(next(cut([frame])), 1)
+
+
+def _change(stretch: Stretch, end: int, places: Doubles) -> Image:
+    """The gray levels by which each pixel of the middle moment leaves the range round its place in another."""
+    images = stretch.middle.image(stretch.scene_size), stretch.scene(stretch.moments[end], stretch.views[end])
+    now, then = (cv2.GaussianBlur(image, (3, 3), 0) for image in images)
+    then = cv2.convertScaleAbs(then, alpha=float(np.median((now[::4, ::4] + 1.0) / (then[::4, ::4] + 1.0))))
+    around = np.ones((3, 3), np.uint8)
+    excess = np.maximum(cv2.subtract(now, cv2.dilate(then, around)), cv2.subtract(cv2.erode(then, around), now))
+    across, down = np.abs(mapped(stretch.views[end], places) / stretch.middle.frame.size - 0.5).T
+    return np.asarray(excess * (np.maximum(across, down) < 0.5 - BORDER).reshape(excess.shape), np.uint8)
 
 
 def _box(stretch: Stretch, ids: Collection[int]) -> Doubles:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from dotsrs import _native
 from dotsrs.arrays import Floats, Image
@@ -44,6 +46,36 @@ def colours(image: Image, cell: int) -> Floats:
     means, squares = (cv2.resize(part, (columns, rows), interpolation=cv2.INTER_AREA) for part in (pixels, pixels**2))
     deviations = CHROMA_GAIN * np.sqrt(np.maximum(squares - means**2, 0))
     return np.asarray(np.stack([means, deviations], axis=2) * [1, CHROMA_GAIN, CHROMA_GAIN], np.float32)
+
+
+def compact(*grids: Floats) -> tuple[NDArray[np.float16], ...]:
+    return tuple(np.minimum(grid, np.finfo(np.float16).max).astype(np.float16) for grid in grids)
+
+
+def halved(grid: NDArray[np.floating]) -> Floats:
+    """The grid with cells of twice the side."""
+    cells = grid[: len(grid) // 2 * 2, : grid.shape[1] // 2 * 2].astype(np.float32)
+    return np.asarray((cells[::2, ::2] + cells[::2, 1::2] + cells[1::2, ::2] + cells[1::2, 1::2]) / 4, np.float32)
+
+
+def blocks(grid: NDArray[np.floating], side: int, stride: int = 1, faint: float | None = None) -> Floats:
+    """A row for each square of cells in the grid and in its mirror image, which ends in the square's place.
+
+    Histograms are scaled to sum to 1, but less so where their mean bin is as small as `faint`, and then rooted.
+    """
+    cells = grid.astype(np.float32)
+    windows = sliding_window_view(np.stack([cells, mirrored(cells)]), (side, side), axis=(1, 2))[:, ::stride, ::stride]
+    _, rows, columns = windows.shape[:3]
+    squares = np.moveaxis(windows, (-2, -1), (3, 4)).reshape(2 * rows * columns, -1)
+    if faint is not None:
+        squares = np.sqrt(squares / (squares.sum(axis=1, keepdims=True) + faint * squares.shape[1]))
+    row, column = np.divmod(np.arange(len(squares), dtype=np.float32) % (rows * columns), columns)
+    return np.asarray(np.c_[squares, np.abs((column + 0.5) / columns - 0.5), (row + 0.5) / rows - 0.5])
+
+
+def present(rows: Floats, least: float = 0) -> Floats:
+    """The blocks that have no NaN cell, and whose histograms sum to `least` or more."""
+    return np.asarray(rows[np.einsum("ij,ij->i", rows[:, :-2], rows[:, :-2]) >= least])
 
 
 def mirrored(grid: Floats) -> Floats:

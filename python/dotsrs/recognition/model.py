@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,8 @@ from dotsrs.recognition.expert import Expert, under
 KIND = "model"
 VERSION = 1
 MOST_LABELS = 128
+LARGEST = 1e9
+"""No trained number is so large, and sums of larger ones could overflow."""
 NOTHING_MOVES = "nothing moves in it"
 
 Label = str | int | float
@@ -81,7 +84,7 @@ class Model:
             case {"labels": [*labels], "cues": [*cues], "seed": int(seed)} if (
                 2 <= len(set(labels)) == len(labels) <= MOST_LABELS
                 and all(isinstance(label, Label) for label in labels)
-                and all(array.dtype == np.float32 and np.isfinite(array).all() for array in arrays.values())
+                and all(array.dtype == np.float32 and (np.abs(array) < LARGEST).all() for array in arrays.values())
                 and arrays["weights"].shape == (len(set(cues)),)
                 and 1 <= len(cues) <= 2 * len(CUES)
             ):
@@ -103,8 +106,11 @@ class Model:
 
 def check_model_path(path: storage.FilePath) -> None:
     """Refuse, before the work, a place where a model would overwrite something else."""
-    name = os.fspath(path)
-    if os.path.lexists(name) and not (os.path.isfile(name) and os.path.getsize(name) == 0):  # noqa: PTH113, PTH202
+    place = Path(path).absolute()
+    folder = next(filter(os.path.exists, place.parents))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ArgumentError(f"{os.fspath(path)}: {folder} is no folder that can be written to")
+    if place.exists() and not (place.is_file() and place.stat().st_size == 0):
         try:
             storage.load(path, KIND, VERSION)
         except StoredFileError as error:

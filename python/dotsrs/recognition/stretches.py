@@ -84,7 +84,17 @@ class Stretch:
         maps = [np.eye(3)]
         for moment in self.moments[1:]:
             maps.append(moment.camera @ maps[-1])
-        return np.asarray(maps @ np.linalg.pinv(maps[STEPS // 2]))
+        return np.asarray(maps @ np.linalg.pinv(maps[STEPS // 2]), np.float64)
+
+    @cached_property
+    def velocities(self) -> list[Doubles]:
+        """For the moment that ends each step, (points, 2) how its points move over the background, in pixels a second."""
+        velocities = []
+        for moment, seconds in zip(self.moments[1:], self.seconds, strict=True):
+            points = moment.frame.points
+            flows = points.positions - pictures.mapped(moment.frame.camera, points.positions - points.flows)
+            velocities.append(flows * (moment.frames / seconds))
+        return velocities
 
     @cached_property
     def scene_size(self) -> Size:

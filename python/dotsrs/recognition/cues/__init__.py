@@ -16,6 +16,7 @@ from dotsrs.recognition.cues.motion import Motion
 from dotsrs.recognition.cues.shape import Shape
 from dotsrs.recognition.cues.surroundings import Surroundings
 from dotsrs.recognition.cues.texture import Texture
+from dotsrs.recognition.cues.trajectories import Trajectories
 from dotsrs.recognition.cues.travel import Travel
 
 CUES: dict[str, type[Cue]] = {
@@ -30,9 +31,10 @@ CUES: dict[str, type[Cue]] = {
     "shape": Shape,
     "surroundings": Surroundings,
     "texture": Texture,
+    "trajectories": Trajectories,
     "travel": Travel,
 }
-DEFAULT = ("dynamics", "flow", "limbs", "surroundings", "texture", "travel")
+DEFAULT = ("dynamics", "flow", "limbs", "surroundings", "texture", "trajectories", "travel")
 
 Names = str | Iterable[str] | None
 """Cues as a user names them: a list, or text with commas. "default" and None stand for `DEFAULT`."""

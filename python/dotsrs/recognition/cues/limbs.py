@@ -2,12 +2,16 @@
 
 from dotsrs.arrays import Floats
 from dotsrs.recognition import grids
-from dotsrs.recognition.fisher import Channel, FisherCue
+from dotsrs.recognition.cue import Features
+from dotsrs.recognition.fisher import FisherCue
 from dotsrs.recognition.glimpses import Glimpse
+
+CELL = 6
 
 
 class Limbs(FisherCue):
-    channels = (Channel("boundaries", 2, 1, faint=0.002),)
+    def measure(self, glimpse: Glimpse) -> Features:
+        return grids.compact(grids.boundaries(glimpse.flows, CELL, spans=2))
 
-    def grids(self, glimpse: Glimpse) -> list[Floats]:
-        return [grids.boundaries(glimpse.flows, 6, spans=2)]
+    def descriptors(self, features: Features) -> dict[str, Floats]:
+        return {"boundaries": grids.blocks(features[0], 2, faint=0.002)}

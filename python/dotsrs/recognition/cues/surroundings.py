@@ -1,17 +1,29 @@
 """`surroundings`: the gradients and colours of the whole picture."""
 
+import numpy as np
+
 from dotsrs.arrays import Floats
 from dotsrs.recognition import grids
-from dotsrs.recognition.fisher import Channel, FisherCue
+from dotsrs.recognition.cue import Features
+from dotsrs.recognition.fisher import FisherCue
 from dotsrs.recognition.glimpses import Glimpse
+
+CELL = 4
+"""Pixels of the scene."""
+COLOUR_GAIN = 0.4
+"""Beside gradients, in the blocks that have both."""
 
 
 class Surroundings(FisherCue):
-    every = 2
-    channels = (Channel("gradients", 3, 2, faint=0.1), Channel("colours", 2, 2))
+    every = 4
 
-    def grids(self, glimpse: Glimpse) -> list[Floats]:
+    def measure(self, glimpse: Glimpse) -> Features:
         moment, (width, height) = glimpse.stretch.middle, glimpse.stretch.scene_size
-        gradients = grids.gradients(moment.image((2 * width, 2 * height)), 8)
-        colours = grids.colours(moment.image((width, height), colour=True), 4)
-        return [glimpse.without_others(grid) for grid in (gradients, colours)]
+        gradients = grids.gradients(moment.image((2 * width, 2 * height)), 2 * CELL)
+        colours = grids.colours(moment.image((width, height), colour=True), CELL)
+        return grids.compact(glimpse.without_others(gradients), glimpse.without_others(colours))
+
+    def descriptors(self, features: Features) -> dict[str, Floats]:
+        gradients, colours = features
+        both = np.c_[COLOUR_GAIN * grids.blocks(colours, 2, 2)[:, :-2], grids.blocks(gradients, 2, 2, faint=0.1)]
+        return {"gradients": grids.present(grids.blocks(gradients, 3, 2, faint=0.1)), "both": grids.present(both)}

@@ -5,16 +5,22 @@ import numpy as np
 
 from dotsrs.arrays import Floats
 from dotsrs.recognition import grids
-from dotsrs.recognition.fisher import Channel, FisherCue
+from dotsrs.recognition.cue import Features
+from dotsrs.recognition.fisher import FisherCue
 from dotsrs.recognition.glimpses import Glimpse
 
 SIDE = 96
+CELL = 6
 
 
 class Texture(FisherCue):
     every = 2
-    channels = (Channel("gradients", 3, 1, faint=0.1), Channel("colours", 2, 1))
 
-    def grids(self, glimpse: Glimpse) -> list[Floats]:
+    def measure(self, glimpse: Glimpse) -> Features:
         crop = glimpse.crop(SIDE)
-        return [grids.gradients(np.asarray(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)), 6), grids.colours(crop, 6)]
+        gray = np.asarray(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))
+        return grids.compact(grids.gradients(gray, CELL), grids.colours(crop, CELL))
+
+    def descriptors(self, features: Features) -> dict[str, Floats]:
+        gradients, colours = features
+        return {"gradients": grids.blocks(gradients, 3, faint=0.1), "colours": grids.blocks(colours, 2)}
