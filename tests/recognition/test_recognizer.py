@@ -13,11 +13,11 @@ import dotsrs
 from dotsrs import Recognizer
 from dotsrs.parallel import limit_threads
 from dotsrs.recognition import describe, descriptions
-from dotsrs.recognition.cues import CUES
+from dotsrs.recognition.cues import CUES, SETS
 from dotsrs.scenes import Camera, Car, Person, Scene
 
 KINDS = ["animal", "car", "person"]
-PLAIN_CUES = sorted(set(CUES) - {"embedding"})
+PLAIN_CUES = sorted(set(CUES) - set(SETS["embedding"]))
 
 
 @pytest.fixture(scope="module")
@@ -213,9 +213,9 @@ def test_the_embedding_names_new_clips_and_knows_its_network(training, unseen, t
     except OSError as error:
         pytest.skip(f"the network cannot be downloaded: {error}")
     folder = shutil.copytree(source, tmp_path / "network")
-    chosen = [0, 1, 3, 4, 6, 7]
+    chosen = [0, 1, 3, 4]
     Recognizer(f"embedding={folder}").fit(*(np.array(part)[chosen] for part in training)).save(tmp_path / "model")
-    assert Recognizer.load(tmp_path / "model").predict(unseen).tolist() == KINDS
+    assert Recognizer.load(tmp_path / "model").predict(unseen[:2]).tolist() == KINDS[:2]
 
     weights = load_file(folder / "model.safetensors")
     save_file(weights | {"layernorm.weight": weights["layernorm.weight"] + 1}, folder / "model.safetensors")

@@ -89,10 +89,10 @@ def load(network: str) -> Network:
 
 def _download(name: str) -> Path:
     try:
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import hf_hub_download
     except ImportError:
         raise ValueError("a download needs pip install 'dotsrs[pretrained]'") from None
-    return Path(snapshot_download(name, allow_patterns=list(_FILES)))
+    return Path([hf_hub_download(name, file) for file in _FILES][-1]).parent
 
 
 def _gelu(values: Floats) -> Floats:

@@ -25,8 +25,8 @@ PART_AREA = 0.15
 """A thing with less of the most prominent one's area is no part of it."""
 PART_GAP = 0.5
 """Nor is one further off than this many of its longer sides."""
-PART_REACH = 0.3
-"""But within this many picture sides it is, as two waving hands are."""
+PART_REACH = 0.45
+"""Unless both fit in a square of this many picture sides, as two waving hands do."""
 STIR_LEVELS = 13
 """Gray levels by which a spot must change for something to stir there."""
 BORDER = 0.02
@@ -137,7 +137,8 @@ def of_most_prominent(stretch: Stretch) -> Glimpse | None:
     for id_, area in rest:
         if area >= PART_AREA * most:
             part = _box(stretch, [id_])
-            if max(*part[:2] - box[2:], *box[:2] - part[2:]) <= max(PART_GAP * _sides(box).max(), reach):
+            gap, span = max(*part[:2] - box[2:], *box[:2] - part[2:]), max(*part[2:] - box[:2], *box[2:] - part[:2])
+            if gap <= PART_GAP * _sides(box).max() or span <= reach:
                 ids.append(id_)
     return Glimpse(stretch, _box(stretch, ids), tuple(ids))
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from dotsrs.errors import ArgumentError
 from dotsrs.recognition.cue import Cue
@@ -9,7 +10,7 @@ from dotsrs.recognition.cues.appearance import Appearance
 from dotsrs.recognition.cues.bag_of_compositions import BagOfCompositions
 from dotsrs.recognition.cues.bag_of_parts import BagOfParts
 from dotsrs.recognition.cues.dynamics import Dynamics
-from dotsrs.recognition.cues.embedding import Embedding
+from dotsrs.recognition.cues.embedding import ObjectEmbedding, SceneEmbedding
 from dotsrs.recognition.cues.flow import Flow
 from dotsrs.recognition.cues.limbs import Limbs
 from dotsrs.recognition.cues.motion import Motion
@@ -24,7 +25,8 @@ CUES: dict[str, type[Cue]] = {
     "bag-of-compositions": BagOfCompositions,
     "bag-of-parts": BagOfParts,
     "dynamics": Dynamics,
-    "embedding": Embedding,
+    "embedding-object": ObjectEmbedding,
+    "embedding-scene": SceneEmbedding,
     "flow": Flow,
     "limbs": Limbs,
     "motion": Motion,
@@ -34,27 +36,28 @@ CUES: dict[str, type[Cue]] = {
     "trajectories": Trajectories,
     "travel": Travel,
 }
-DEFAULT = ("dynamics", "flow", "limbs", "surroundings", "texture", "trajectories", "travel")
+SETS = {
+    "default": ("dynamics", "flow", "limbs", "surroundings", "texture", "trajectories", "travel"),
+    "embedding": ("embedding-object", "embedding-scene"),
+}
 
 Names = str | Iterable[str] | None
-"""Cues as a user names them: a list, or text with commas. "default" and None stand for `DEFAULT`."""
+"""Cues and sets of them as a user names them: a list, or text with commas. "embedding=X" chooses the network."""
 
 
 def names_of(cues: Names) -> tuple[str, ...]:
     """Each cue once, in a fixed order."""
     names: set[str] = set()
-    for text in DEFAULT if cues is None else cues.split(",") if isinstance(cues, str) else cues:
-        name, _, setting = str(text).strip().partition("=")
+    choices = ", ".join([*SETS, *CUES])
+    for text in ["default"] if cues is None else cues.split(",") if isinstance(cues, str) else cues:
+        name, _, network = str(text).strip().partition("=")
         name = name.lower().replace("_", "-")
-        if name == "embedding" and setting:
-            folder = os.path.expanduser(setting)  # noqa: PTH111 (Path's raises for "~x")
-            names.add(f"{name}={os.path.realpath(folder) if os.path.isdir(folder) else folder}")  # noqa: PTH112
-        elif name in (*CUES, "default") and not setting:
-            names.update(DEFAULT if name == "default" else [name])
-        elif name or setting:
-            raise ArgumentError(f"there is no cue {text!r}; choose from default, {', '.join(CUES)}")
+        if name in SETS | CUES and (not network or name.startswith("embedding")):
+            names.update(f"{cue}={_anchored(network)}" if network else cue for cue in SETS.get(name, [name]))
+        elif name or network:
+            raise ArgumentError(f"there is no cue {text!r}; choose from {choices}")
     if not names:
-        raise ArgumentError(f"name at least one cue: default, {', '.join(CUES)}")
+        raise ArgumentError(f"name at least one cue: {choices}")
     return tuple(sorted(names))
 
 
@@ -62,3 +65,9 @@ def cue_of(name: str) -> Cue:
     """The cue with one of the names that `names_of` gives."""
     kind, *setting = name.split("=", 1)
     return CUES[kind](*setting)
+
+
+def _anchored(network: str) -> str:
+    """A folder as it is found from anywhere; a name on the hub stays."""
+    folder = Path(os.path.expanduser(network))  # noqa: PTH111 (Path's raises for "~x")
+    return str(folder.resolve()) if folder.is_dir() else network

@@ -1,11 +1,15 @@
-"""`embedding`: what a pretrained image network sees in a crop of the object, and in the picture round it."""
+"""`embedding`: what a pretrained image network sees in a crop of the object, and in the picture round it.
 
+They are two cues, so that each gets its own weight: the surroundings give an action away, and mislead on a category.
+"""
+
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
 
-from dotsrs.arrays import Floats
+from dotsrs.arrays import Floats, Image
 from dotsrs.errors import ArgumentError
 from dotsrs.recognition import dinov2
 from dotsrs.recognition.classifiers import Ridge
@@ -14,20 +18,22 @@ from dotsrs.recognition.glimpses import Glimpse
 
 NETWORK = "facebook/dinov2-small"
 CROP_SIDE = 12 * dinov2.PATCH
+SCENE_PATCH = 10
+"""Pixels of the scene along the side of a patch."""
 GRAY = 116
 
 
-class Embedding(Cue):
+class _Embedding(Cue):
     classifier = Ridge
-    every = 8
 
     def __init__(self, network: str = NETWORK) -> None:
         self._name, self._network = network, dinov2.load(network)
 
+    @abstractmethod
+    def image(self, glimpse: Glimpse) -> Image: ...
+
     def measure(self, glimpse: Glimpse) -> Features:
-        width, height = (dinov2.PATCH * round(side / 8) for side in glimpse.stretch.scene_size)
-        scene = glimpse.without_others(glimpse.stretch.middle.image((width, height), colour=True), GRAY)
-        vectors = np.concatenate([self._network.embed(image) for image in (glimpse.crop(CROP_SIDE), scene)])
+        vectors = self._network.embed(self.image(glimpse))
         return ((vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).reshape(1, -1).astype(np.float16),)
 
     def learn(self, samples: Sequence[Features], rng: Generator) -> Codebook:
@@ -37,3 +43,18 @@ class Embedding(Cue):
         if not np.array_equal(codebook["signature"], self._network.signature):
             raise ArgumentError(f"{self._name}: it is not the network that the model was trained with")
         return super().encode(features, codebook)
+
+
+class ObjectEmbedding(_Embedding):
+    every = 4
+
+    def image(self, glimpse: Glimpse) -> Image:
+        return glimpse.crop(CROP_SIDE)
+
+
+class SceneEmbedding(_Embedding):
+    every = 8
+
+    def image(self, glimpse: Glimpse) -> Image:
+        width, height = (dinov2.PATCH * round(side / SCENE_PATCH) for side in glimpse.stretch.scene_size)
+        return glimpse.without_others(glimpse.stretch.middle.image((width, height), colour=True), GRAY)
