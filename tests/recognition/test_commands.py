@@ -114,7 +114,7 @@ def test_a_groups_fold_is_its_place_among_the_sorted_groups(tmp_path):
 
 
 def test_rates_are_averaged_over_labels():
-    clip = Description("", {}, 10, 10, None)
+    clip = Description("", {}, 10, 10, None, False)
     cases = [("a", "a", 10), ("a", "a", 5), ("a", "b", 3), ("a", None, 0), ("b", "b", 9)]
     result = Evaluation([Verdict(clip, truth, label, 1, frames) for truth, label, frames in cases])
     assert result.confusion.tolist() == [[2, 1, 1], [0, 1, 0]]

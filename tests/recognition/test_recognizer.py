@@ -95,6 +95,13 @@ def test_a_clip_in_which_nothing_moves_gets_no_label(recognizer, footage, unseen
     assert recognizer.score(videos, ["animal", "car"]) == 0.5
 
 
+def test_motion_that_the_tracker_makes_no_object_of_is_still_described(unseen):
+    frames = (replace(frame, objects=frame.objects[:0]) for frame in dotsrs.track(unseen[1], pictures=True))
+    clip = descriptions.describe_frames("car", frames, "travel")
+    assert clip.moves
+    assert not clip.has_object
+
+
 def test_training_says_which_clips_had_no_object(training, footage, caplog):
     empty = footage / "empty.mp4"
     Recognizer("travel").fit([*training[0], empty], [*training[1], "car"])

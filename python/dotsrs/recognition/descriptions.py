@@ -43,6 +43,7 @@ class Description:
         frames: how many were looked at.
         moving_frames: how many of them the glimpses stand for.
         portrait: a BGR crop of what was described, if anything moves.
+        has_object: false if the tracker found none, and at most something stirs.
         fault: why only a part of the clip could be read.
     """
 
@@ -51,6 +52,7 @@ class Description:
     frames: int
     moving_frames: int
     portrait: Image | None = field(repr=False)
+    has_object: bool
     fault: str | None = None
 
     @property
@@ -127,7 +129,7 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
     except DamagedVideoError as error:
         fault = str(error)
     sample = objects.topped_up(stirs) if objects.count else stirs
-    return Description(name, sample.features, count, sample.frames, sample.portrait, fault)
+    return Description(name, sample.features, count, sample.frames, sample.portrait, objects.count > 0, fault)
 
 
 def _describe_video(cues: tuple[str, ...], video: Source) -> Description:

@@ -55,6 +55,8 @@ def train(
     for clip in clips:
         if not clip.moves:
             _log.warning("%s: %s, so it is not trained on", clip.name, NOTHING_MOVES)
+        elif not clip.has_object:
+            _log.info("%s: no object was found in it, so what stirs there is trained on", clip.name)
     moving = [label for clip, label in zip(clips, labels, strict=True) if clip.moves]
     if lost := sorted(set(labels) - set(moving)):
         raise DatasetError(f"nothing moves in any clip of {', '.join(map(repr, lost))}, so there is nothing to learn")

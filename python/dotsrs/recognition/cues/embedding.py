@@ -27,7 +27,13 @@ class _Embedding(Cue):
     classifier = Ridge
 
     def __init__(self, network: str = NETWORK) -> None:
-        self._name, self._network = network, dinov2.load(network)
+        self._name = network
+        dinov2.load(network)  # so that it fails now if it must
+
+    @property
+    def _network(self) -> dinov2.Network:
+        """Not kept, so that a model sent to a cluster does not carry it."""
+        return dinov2.load(self._name)
 
     @abstractmethod
     def image(self, glimpse: Glimpse) -> Image: ...
