@@ -12,7 +12,9 @@ from dotsrs.recognition import describe
 def stored(training, tmp_path_factory):
     """The values and arrays of a model with each kind of codebook and classifier."""
     path = tmp_path_factory.mktemp("stored") / "model"
-    Recognizer("appearance,trajectories,travel").fit(*training).save(path)
+    model = Recognizer("appearance,trajectories,travel").fit(*training)
+    assert all(model.weights_.values())
+    model.save(path)
     return storage.load(path, "model", 1)[1:]
 
 

@@ -65,6 +65,19 @@ def test_a_cue_of_noise_gets_next_to_no_weight(described, training):
     assert model.weights_["travel"] < model.weights_["texture"] / 3
 
 
+def test_a_cue_without_weight_is_not_measured_again(described, training, tmp_path):
+    misleading = [{0: (np.float32([[(number + number // 3) % 3]]),)} for number in range(9)]
+    clips = [
+        replace(clip, features={**clip.features, "travel": travel})
+        for clip, travel in zip(described[0], misleading, strict=True)
+    ]
+    Recognizer("texture,travel").fit(clips, training[1]).save(tmp_path / "model")
+    model = Recognizer.load(tmp_path / "model")
+    assert model.weights_["travel"] == 0
+    bare = [replace(clip, features={"texture": clip.features["texture"]}) for clip in described[1]]
+    assert model.predict(bare).tolist() == KINDS
+
+
 def test_copies_in_one_group_do_not_vouch_for_each_other(described):
     clips, groups = [clip for clip in described[0] for _ in range(2)], np.repeat(range(9), 2)
     meaningless = groups % 3

@@ -31,7 +31,7 @@ def train(
     model.save(output)
 
     still = sum(not clip.moves for _, clip in clips)
-    weights = ", ".join(f"{name} {weight:.2f}" for name, weight in zip(model.experts, model.weights, strict=True))
+    weights = ", ".join(f"{name} {weight:.2f}" for name, weight in model.weights.items())
     console.result(f"{output}: {len(model.labels)} labels from {len(clips) - still} clips")
     console.say(f"Weights of the cues: {weights}")
     console.say(f"{len(examples) - failed - still} done, {still} skipped, {failed} failed")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dotsrs.arrays import Doubles, Floats, Image, Ints
 from dotsrs.frames import Dots, Frame, Objects, Segments
-from dotsrs.recognition.pictures import dense_flow, mapped
+from dotsrs.recognition.pictures import dense_flows, mapped
 from dotsrs.recognition.stretches import STEPS, Stretch, cut
 from dotsrs.video import Picture
 
@@ -31,6 +31,8 @@ STIR_LEVELS = 13
 """Gray levels by which a spot must change for something to stir there."""
 BORDER = 0.02
 """The share of a picture's sides within which what comes into view blurs with what was there."""
+
+_NEARNESS = 1 / (1 + (np.arange(STEPS + 1) - STEPS // 2) ** 2)
 
 Value = TypeVar("Value", np.uint8, np.float32)
 
@@ -101,7 +103,7 @@ class Glimpse:
     @cached_property
     def flows(self) -> Floats:
         """(STEPS, side, side, 2) the flow of `film` over the background, in extents a second."""
-        flows = np.array([dense_flow(before, after) for before, after in pairwise(self.film)])
+        flows = dense_flows(pairwise(self.film))
         flows /= FILM_SIDE * self.stretch.seconds[:, None, None, None].astype(np.float32)
         return np.asarray(flows + self.velocities.mean(axis=0).astype(np.float32))
 
@@ -125,10 +127,7 @@ def of_object(stretch: Stretch, id_: int) -> Glimpse:
 
 def of_most_prominent(stretch: Stretch) -> Glimpse | None:
     """The object that covers the most pixels, with those that may be its limbs."""
-    areas: Counter[int] = Counter()
-    for moment in stretch.moments:
-        objects = moment.frame.objects
-        areas.update(dict(zip(objects.ids.tolist(), np.prod(_sides(objects.boxes), axis=1), strict=True)))
+    areas = Counter({id_: np.nansum(_sides(boxes).prod(axis=1)) for id_, boxes in stretch.boxes.items()})
     if not areas:
         return None
     (first, most), *rest = areas.most_common()
@@ -183,17 +182,11 @@ def _change(stretch: Stretch, end: int, places: Doubles) -> Image:
 
 def _box(stretch: Stretch, ids: Collection[int]) -> Doubles:
     """The box round these objects in the middle moment, steadied by their boxes in the others."""
-    offsets, boxes = [], []
-    for offset, (moment, view) in enumerate(zip(stretch.moments, stretch.views, strict=True), start=-(STEPS // 2)):
-        objects = moment.frame.objects
-        if len(corners := objects.boxes[[id_ in ids for id_ in objects.ids.tolist()]].reshape(-1, 2)):
-            box = np.array([corners.min(axis=0), corners.max(axis=0)])
-            center = box.mean(axis=0, keepdims=True)
-            offsets.append(offset)
-            boxes.append((box - center + mapped(np.linalg.pinv(view), center)).ravel())
-    weights = 1 / (1 + np.square(offsets))
-    return np.asarray(weights @ boxes / weights.sum())
+    each = np.array([stretch.boxes[id_] for id_ in ids])
+    boxes = np.hstack([np.fmin.reduce(each[..., :2]), np.fmax.reduce(each[..., 2:])])
+    seen = ~np.isnan(boxes[:, 0])
+    return np.asarray(_NEARNESS[seen] @ boxes[seen] / _NEARNESS[seen].sum())
 
 
-def _sides(boxes: Floats | Doubles) -> Doubles:
-    return np.asarray(boxes[..., 2:] - boxes[..., :2], np.float64)
+def _sides(boxes: Doubles) -> Doubles:
+    return boxes[..., 2:] - boxes[..., :2]

@@ -8,9 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dotsrs import _native
-from dotsrs.arrays import Floats, Image
+from dotsrs.arrays import Bools, Floats, Image
 
 DIRECTIONS = 8
+FAINT_GRADIENT = 0.1
+"""The mean bin of a block that is hardly more than noise, in gray levels over two pixels."""
 CHROMA_GAIN = 3
 """Chroma varies that much less than luma, and a cell's deviation that much less than its mean."""
 
@@ -70,12 +72,12 @@ def blocks(grid: NDArray[np.floating], side: int, stride: int = 1, faint: float 
     if faint is not None:
         squares = np.sqrt(squares / (squares.sum(axis=1, keepdims=True) + faint * squares.shape[1]))
     row, column = np.divmod(np.arange(len(squares), dtype=np.float32) % (rows * columns), columns)
-    return np.asarray(np.c_[squares, np.abs((column + 0.5) / columns - 0.5), (row + 0.5) / rows - 0.5])
+    return np.column_stack([squares, np.abs((column + 0.5) / columns - 0.5), (row + 0.5) / rows - 0.5])
 
 
-def present(rows: Floats, least: float = 0) -> Floats:
-    """The blocks that have no NaN cell, and whose histograms sum to `least` or more."""
-    return np.asarray(rows[np.einsum("ij,ij->i", rows[:, :-2], rows[:, :-2]) >= least])
+def present(rows: Floats, least: float = 0) -> Bools:
+    """Which blocks have no NaN cell, and histograms that sum to `least` or more."""
+    return np.asarray(np.einsum("ij,ij->i", rows[:, :-2], rows[:, :-2]) >= least)
 
 
 def mirrored(grid: Floats) -> Floats:

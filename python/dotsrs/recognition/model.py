@@ -31,18 +31,18 @@ class Model:
     """Experts whose weighted evidence adds up, as in (14).
 
     Attributes:
-        experts: by the names of their cues.
-        weights: (experts,)
+        weights: of each cue, by its name.
+        experts: of the cues whose weight is not zero. The others need not be measured.
     """
 
     labels: tuple[Label, ...]
+    weights: Mapping[str, float]
     experts: Mapping[str, Expert]
-    weights: Floats
     seed: int
 
     def probabilities(self, evidence: Floats) -> Doubles:
         """(..., labels) from (experts, ..., labels) scores."""
-        odds = np.tensordot(self.weights.astype(np.float64), evidence, 1)
+        odds = np.tensordot([self.weights[name] for name in self.experts], evidence, 1)
         odds = np.exp(odds - odds.max(axis=-1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
@@ -59,12 +59,12 @@ class Model:
         return self.probabilities(np.array(whole)), self.probabilities(np.array(each))
 
     def save(self, path: storage.FilePath) -> None:
-        arrays = {"weights": self.weights}
-        for place, expert in enumerate(self.experts.values()):
-            arrays |= {f"{place}/{name}": array for name, array in expert.arrays().items()}
-        storage.save(
-            path, KIND, VERSION, {"labels": self.labels, "cues": list(self.experts), "seed": self.seed}, arrays
-        )
+        arrays = {"weights": np.array(list(self.weights.values()), np.float32)}
+        for place, cue in enumerate(self.weights):
+            if cue in self.experts:
+                arrays |= {f"{place}/{name}": array for name, array in self.experts[cue].arrays().items()}
+        meta = {"labels": self.labels, "cues": list(self.weights), "seed": self.seed}
+        storage.save(path, KIND, VERSION, meta, arrays)
 
     @classmethod
     def load(cls, path: storage.FilePath) -> Self:
@@ -86,12 +86,14 @@ class Model:
                 and all(isinstance(label, Label) for label in labels)
                 and all(array.dtype == np.float32 and (np.abs(array) < LARGEST).all() for array in arrays.values())
                 and arrays["weights"].shape == (len(set(cues)),)
-                and 1 <= len(cues) <= 2 * len(CUES)
+                and arrays["weights"].any()
+                and len(cues) <= 2 * len(CUES)
             ):
                 if unknown := [cue for cue in cues if str(cue).partition("=")[0] not in CUES]:
                     raise ArgumentError(f"its cue {unknown[0]!r:.40} is from a newer release; update dotsrs")
-                experts = {cue: Expert.from_arrays(cue, under(str(place), arrays)) for place, cue in enumerate(cues)}
-                return cls(tuple(labels), experts, arrays["weights"], seed)
+                weights = dict(zip(cues, arrays["weights"].tolist(), strict=True))
+                used = {cue: under(str(place), arrays) for place, cue in enumerate(cues) if weights[cue]}
+                return cls(tuple(labels), weights, {cue: Expert.from_arrays(cue, used[cue]) for cue in used}, seed)
         raise ValueError("no labels, cues and seed")
 
     def _try_out(self) -> None:

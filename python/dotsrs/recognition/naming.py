@@ -60,7 +60,7 @@ def annotate(model: Model, frames: Iterable[Frame]) -> Iterator[Frame]:
 
     try:
         for number, stretch in enumerate(cut(noted())):
-            for id_ in {id_ for moment in stretch.moments for id_ in moment.frame.objects.ids.tolist()}:
+            for id_ in stretch.boxes:
                 shape = len(model.experts), len(model.labels)
                 track = tracks.setdefault(id_, _Track(np.zeros(shape, np.float32), np.zeros(shape[0], np.int64)))
                 track.update(model, stretch, id_)

@@ -89,7 +89,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def load(cls, path: FilePath) -> Self:
         """Read a model. No file can make this run code; a damaged or foreign one raises `StoredFileError`."""
         model = Model.load(path)
-        return cls(list(model.experts), model.seed)._adopt(model)
+        return cls(list(model.weights), model.seed)._adopt(model)
 
     @property
     def _model(self) -> Model:
@@ -100,7 +100,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, model: Model) -> Self:
         self.model_: Model = model
         self.classes_ = np.array(model.labels)
-        self.weights_ = dict(zip(model.experts, model.weights.tolist(), strict=True))
+        self.weights_ = dict(model.weights)
         return self
 
     def _described(self, videos: Clips) -> list[Description]:

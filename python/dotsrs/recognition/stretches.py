@@ -1,10 +1,11 @@
 """A video's frames as overlapping stretches of about half a second, alike at any frame rate."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from math import ceil, log2
 
 import cv2
 import numpy as np
@@ -49,13 +50,12 @@ class Moment:
 
     def crop(self, center: Doubles, extent: float, side: int, *, colour: bool = False) -> Image:
         """The square of `extent` pixels round `center`, at `side` pixels. Past the picture, its edge goes on."""
-        size = np.array(self.frame.size)
-        halvings = max(0, round(np.log2(extent / side)), np.ceil(np.log2(size.prod() / MOST_AREA) / 2))
-        width, height = np.maximum(size // 2**halvings, 1).astype(int).tolist()
-        scale = np.array([width, height]) / size
-        step = scale * extent / side
-        view = np.c_[np.diag(step), (center - extent / 2) * scale + (step - 1) / 2]
-        return pictures.warped(self.image((width, height), colour=colour), np.r_[view, [[0, 0, 1]]], (side, side))
+        width, height = self.frame.size
+        halvings = max(0, round(log2(extent / side)), ceil(log2(width * height / MOST_AREA) / 2))
+        size = max(1, width >> halvings), max(1, height >> halvings)
+        x, y = size[0] / width, size[1] / height
+        view = pictures.scaling(x * extent / side, y * extent / side, *((center - extent / 2) * (x, y)))
+        return pictures.warped(self.image(size, colour=colour), view, (side, side))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +87,17 @@ class Stretch:
         return np.asarray(maps @ np.linalg.pinv(maps[STEPS // 2]), np.float64)
 
     @cached_property
+    def boxes(self) -> dict[int, Doubles]:
+        """For each object, (STEPS + 1, 4) its boxes moved with the background to the middle moment; NaN if unseen."""
+        boxes: dict[int, Doubles] = defaultdict(lambda: np.full((STEPS + 1, 4), np.nan))
+        for place, (moment, back) in enumerate(zip(self.moments, np.linalg.pinv(self.views), strict=True)):
+            objects = moment.frame.objects
+            shifts = pictures.mapped(back, objects.centers) - objects.centers
+            for id_, box in zip(objects.ids.tolist(), objects.boxes + np.hstack([shifts, shifts]), strict=True):
+                boxes[id_][place] = box
+        return dict(boxes)
+
+    @cached_property
     def velocities(self) -> list[Doubles]:
         """For the moment that ends each step, (points, 2) how its points move over the background, in pixels a second."""
         velocities = []
@@ -105,20 +116,18 @@ class Stretch:
 
     def scene(self, moment: Moment, camera: Doubles) -> Image:
         """A moment's gray picture at `scene_size`, seen from where `camera` maps the background to it."""
-        scale = np.divide(self.scene_size, moment.frame.size)
-        shrink = np.r_[np.c_[np.diag(scale), (scale - 1) / 2], [[0, 0, 1]]]
+        shrink = pictures.scaling(*np.divide(self.scene_size, moment.frame.size))
         return pictures.warped(moment.image(self.scene_size), shrink @ camera @ np.linalg.inv(shrink), self.scene_size)
 
     @cached_property
     def flows(self) -> Floats:
         """(STEPS, height, width, 2) each step's flow less the camera's, in pixels a second at half `scene_size`."""
         half = self.scene_size[0] // 2, self.scene_size[1] // 2
-        flows = []
-        for (before, after), seconds in zip(pairwise(self.moments), self.seconds.tolist(), strict=True):
-            pair = before.image(self.scene_size), self.scene(after, after.camera)
-            halves = (np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA), np.uint8) for image in pair)
-            flows.append(pictures.dense_flow(*halves) / seconds)
-        return np.array(flows)
+        pairs = ((one.image(self.scene_size), self.scene(two, two.camera)) for one, two in pairwise(self.moments))
+        halves = (
+            [np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA)) for image in pair] for pair in pairs
+        )
+        return pictures.dense_flows(halves) / self.seconds[:, None, None, None].astype(np.float32)
 
 
 def cut(frames: Iterable[Frame]) -> Iterator[Stretch]:

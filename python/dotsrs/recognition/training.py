@@ -24,6 +24,7 @@ FOLDS = 5
 WEIGHT_PENALTY = 0.3
 """Draws the cues' weights towards equal shares of 1, which keeps a model of few clips modest."""
 LEAST_WEIGHT = 1e-3
+"""What the cues share if none beats chance: the model then guesses, and its probabilities say so."""
 
 _log = logging.getLogger(__name__)
 
@@ -81,8 +82,8 @@ def fit(
             features = [list(clips[place].features[name].values()) for place in kept]
             experts[name], scores = _train_expert(name, features, targets, folds, np.random.default_rng(seed))
             held_out.append(scores)
-        weights = _weigh(np.array(held_out), targets)
-    return Model(tuple(classes), experts, weights, seed)
+        weights = dict(zip(experts, _weigh(np.array(held_out), targets).tolist(), strict=True))
+    return Model(tuple(classes), weights, {name: experts[name] for name in experts if weights[name]}, seed)
 
 
 def _deal(targets: Ints, groups: Sequence[Hashable]) -> Ints:
@@ -137,5 +138,5 @@ def _weigh(scores: Doubles, targets: Ints) -> Floats:
         pull = WEIGHT_PENALTY * (weights - even)
         return pull @ (weights - even) - logs[truth].sum(), 2 * pull + np.tensordot(scores, np.exp(logs) - truth, 2)
 
-    best = minimize(loss, even, jac=True, bounds=[(LEAST_WEIGHT, None)] * len(even)).x if judged.any() else even
-    return np.asarray(best, np.float32)
+    best = minimize(loss, even, jac=True, bounds=[(0, None)] * len(even)).x if judged.any() else even
+    return np.asarray(best if best.any() else LEAST_WEIGHT * even, np.float32)

@@ -7,6 +7,9 @@ from dotsrs.recognition.fisher import FisherCue
 from dotsrs.recognition.glimpses import Glimpse
 
 CELL = 6
+"""Pixels of the film."""
+FAINT = 0.002
+"""The mean bin of a block that is hardly more than noise, in extents a second over two pixels."""
 
 
 class Limbs(FisherCue):
@@ -14,4 +17,4 @@ class Limbs(FisherCue):
         return grids.compact(grids.boundaries(glimpse.flows, CELL, spans=2))
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
-        return {"boundaries": grids.blocks(features[0], 2, faint=0.002)}
+        return {"boundaries": grids.blocks(features[0], 2, faint=FAINT)}

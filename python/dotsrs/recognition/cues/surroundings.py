@@ -25,5 +25,6 @@ class Surroundings(FisherCue):
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
         gradients, colours = features
-        both = np.c_[COLOUR_GAIN * grids.blocks(colours, 2, 2)[:, :-2], grids.blocks(gradients, 2, 2, faint=0.1)]
-        return {"gradients": grids.present(grids.blocks(gradients, 3, 2, faint=0.1)), "both": grids.present(both)}
+        wide, narrow = (grids.blocks(gradients, side, 2, faint=grids.FAINT_GRADIENT) for side in (3, 2))
+        both = np.hstack([COLOUR_GAIN * grids.blocks(colours, 2, 2)[:, :-2], narrow])
+        return {"gradients": wide[grids.present(wide)], "both": both[grids.present(both)]}

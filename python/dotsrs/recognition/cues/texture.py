@@ -23,4 +23,7 @@ class Texture(FisherCue):
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
         gradients, colours = features
-        return {"gradients": grids.blocks(gradients, 3, faint=0.1), "colours": grids.blocks(colours, 2)}
+        return {
+            "gradients": grids.blocks(gradients, 3, faint=grids.FAINT_GRADIENT),
+            "colours": grids.blocks(colours, 2),
+        }
