@@ -15,6 +15,7 @@ from dotsrs.parallel import limit_threads
 from dotsrs.recognition import describe, descriptions
 from dotsrs.recognition.cues import CUES, SETS
 from dotsrs.scenes import Camera, Car, Person, Scene
+from dotsrs.video import Picture
 
 KINDS = ["animal", "car", "person"]
 PLAIN_CUES = sorted(set(CUES) - set(SETS["embedding"]))
@@ -113,6 +114,12 @@ def test_motion_that_the_tracker_makes_no_object_of_is_still_described(unseen):
     clip = descriptions.describe_frames("car", frames, "travel")
     assert clip.moves
     assert not clip.has_object
+
+
+def test_a_glitch_is_not_motion(make_frame):
+    spotted = Picture.from_array(np.pad(np.full((9, 9), 255, np.uint8), [(50, 61), (70, 81)], constant_values=100))
+    frames = (make_frame(index, **{"picture": spotted} if index == 9 else {}) for index in range(30))
+    assert not descriptions.describe_frames("glitch", frames, "travel").moves
 
 
 def test_training_says_which_clips_had_no_object(training, footage, caplog):

@@ -16,10 +16,12 @@ from dotsrs import parallel
 from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError, DamagedVideoError, DotsrsError, VideoError
 from dotsrs.frames import Frame
-from dotsrs.recognition import glimpses
 from dotsrs.recognition.cue import Cue, Features
 from dotsrs.recognition.cues import Names, cue_of, names_of
+from dotsrs.recognition.glimpses import Glimpse
+from dotsrs.recognition.stirs import of_stir
 from dotsrs.recognition.stretches import cut
+from dotsrs.recognition.subjects import of_most_prominent
 from dotsrs.tracking import track
 from dotsrs.video import Source, source_name
 
@@ -27,6 +29,8 @@ MOST_GLIMPSES = 32
 """Of a longer clip, every second glimpse is kept, then every fourth, and so on."""
 ENOUGH_GLIMPSES = 8
 """Fewer glimpses of objects are made up to this many with glimpses of what merely stirs."""
+LEAST_STIR = 0.1
+"""With no object, something must stir for this share of a clip, and more than once. Less is a glitch."""
 PORTRAIT_SIDE = 96
 REMEMBERED_BYTES = 512 << 20
 
@@ -122,13 +126,14 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
     try:
         for stretch in cut(frames):
             count += stretch.frames
-            if glimpse := glimpses.of_most_prominent(stretch):
+            if glimpse := of_most_prominent(stretch):
                 objects.add(glimpse)
-            elif objects.count < ENOUGH_GLIMPSES and (glimpse := glimpses.of_stir(stretch)):
+            elif objects.count < ENOUGH_GLIMPSES and (glimpse := of_stir(stretch)):
                 stirs.add(glimpse)
     except DamagedVideoError as error:
         fault = str(error)
-    sample = objects.topped_up(stirs) if objects.count else stirs
+    lasting = stirs.count > 1 and stirs.frames >= LEAST_STIR * count
+    sample = stirs if lasting and not objects.count else objects.topped_up(stirs)
     return Description(name, sample.features, count, sample.frames, sample.portrait, objects.count > 0, fault)
 
 
@@ -167,7 +172,7 @@ class _Sample:
         self.count = self.frames = 0
         self._cues, self._stride = cues, 1
 
-    def add(self, glimpse: glimpses.Glimpse) -> None:
+    def add(self, glimpse: Glimpse) -> None:
         if self.count == MOST_GLIMPSES * self._stride:
             self._stride *= 2
             for name, features in self.features.items():
@@ -181,7 +186,8 @@ class _Sample:
             self.portrait = glimpse.crop(PORTRAIT_SIDE)
 
     def topped_up(self, other: "_Sample") -> Self:
-        if spare := min(max(0, ENOUGH_GLIMPSES - self.count), other.count):
+        if 0 < self.count < ENOUGH_GLIMPSES:
+            spare = ENOUGH_GLIMPSES - self.count
             for name, features in other.features.items():
                 first = [number for number in features if number < spare * other._stride]
                 self.features[name] |= {self.count + number: features[number] for number in first}

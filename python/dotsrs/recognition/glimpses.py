@@ -1,13 +1,10 @@
 """A moving thing over one stretch, which is what every cue describes."""
 
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,19 +18,6 @@ MARGIN = 1.25
 """A crop's side over the longer side of the box."""
 FILM_SIDE = 48
 """Pixels at which a thing's motion is measured."""
-PART_AREA = 0.15
-"""A thing with less of the most prominent one's area is no part of it."""
-PART_GAP = 0.5
-"""Nor is one further off than this many of its longer sides."""
-PART_REACH = 0.45
-"""Unless both fit in a square of this many picture sides, as two waving hands do."""
-STIR_LEVELS = 13
-"""Gray levels by which a spot must change for something to stir there."""
-BORDER = 0.02
-"""The share of a picture's sides within which what comes into view blurs with what was there."""
-
-_NEARNESS = 1 / (1 + (np.arange(STEPS + 1) - STEPS // 2) ** 2)
-
 Value = TypeVar("Value", np.uint8, np.float32)
 
 
@@ -119,46 +103,6 @@ class Glimpse:
         return grid
 
 
-def of_object(stretch: Stretch, id_: int) -> Glimpse:
-    """One of the stretch's objects, apart from the others."""
-    objects = stretch.middle.frame.objects
-    return Glimpse(stretch, _box(stretch, [id_]), (id_,), objects.boxes[objects.ids != id_])
-
-
-def of_most_prominent(stretch: Stretch) -> Glimpse | None:
-    """The object that covers the most pixels, with those that may be its limbs."""
-    areas = Counter({id_: np.nansum(_sides(boxes).prod(axis=1)) for id_, boxes in stretch.boxes.items()})
-    if not areas:
-        return None
-    (first, most), *rest = areas.most_common()
-    box, ids = _box(stretch, [first]), [first]
-    reach = PART_REACH * np.sqrt(np.prod(stretch.middle.frame.size))
-    for id_, area in rest:
-        if area >= PART_AREA * most:
-            part = _box(stretch, [id_])
-            gap, span = max(*part[:2] - box[2:], *box[:2] - part[2:]), max(*part[2:] - box[:2], *box[2:] - part[:2])
-            if gap <= PART_GAP * _sides(box).max() or span <= reach:
-                ids.append(id_)
-    return Glimpse(stretch, _box(stretch, ids), tuple(ids))
-
-
-def of_stir(stretch: Stretch) -> Glimpse | None:
-    """Where the picture changes in a way that the camera does not explain.
-
-    This finds what has no outline to track, such as surf, or a skydiver who fills the picture.
-    """
-    columns, rows = (np.arange(side) + 0.5 for side in stretch.scene_size)
-    places = (
-        np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * stretch.middle.frame.size / stretch.scene_size
-    )
-    # A slip in the camera's estimate shows towards one end only.
-    change = np.minimum(_change(stretch, 0, places), _change(stretch, STEPS, places))
-    change = np.asarray(cv2.blur(change, (3, 3))).ravel()
-    if change.max() < STIR_LEVELS:
-        return None
-    return Glimpse(stretch, np.percentile(places[change > STIR_LEVELS * 0.7], [10, 90], axis=0).ravel())
-
-
 def trial() -> Glimpse:
     """A glimpse of a made-up picture with one dot."""
     image = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
@@ -166,27 +110,4 @@ def trial() -> Glimpse:
     dots, objects = Dots(ids, place, 0 * place, ids, ids), Objects(ids, np.c_[place - 9, place + 9], place)
     segments = Segments(ids, np.eye(3)[None], place, ids == 0)
     frame = Frame(0, 0, (64, 48), np.eye(3), True, objects, dots, dots, segments, picture=Picture.from_array(image))
-    return of_object(next(cut([frame])), 1)
-
-
-def _change(stretch: Stretch, end: int, places: Doubles) -> Image:
-    """The gray levels by which each pixel of the middle moment leaves the range round its place in another."""
-    images = stretch.middle.image(stretch.scene_size), stretch.scene(stretch.moments[end], stretch.views[end])
-    now, then = (cv2.GaussianBlur(image, (3, 3), 0) for image in images)
-    then = cv2.convertScaleAbs(then, alpha=float(np.median((now[::4, ::4] + 1.0) / (then[::4, ::4] + 1.0))))
-    around = np.ones((3, 3), np.uint8)
-    excess = np.maximum(cv2.subtract(now, cv2.dilate(then, around)), cv2.subtract(cv2.erode(then, around), now))
-    across, down = np.abs(mapped(stretch.views[end], places) / stretch.middle.frame.size - 0.5).T
-    return np.asarray(excess * (np.maximum(across, down) < 0.5 - BORDER).reshape(excess.shape), np.uint8)
-
-
-def _box(stretch: Stretch, ids: Collection[int]) -> Doubles:
-    """The box round these objects in the middle moment, steadied by their boxes in the others."""
-    each = np.array([stretch.boxes[id_] for id_ in ids])
-    boxes = np.hstack([np.fmin.reduce(each[..., :2]), np.fmax.reduce(each[..., 2:])])
-    seen = ~np.isnan(boxes[:, 0])
-    return np.asarray(_NEARNESS[seen] @ boxes[seen] / _NEARNESS[seen].sum())
-
-
-def _sides(boxes: Doubles) -> Doubles:
-    return boxes[..., 2:] - boxes[..., :2]
+    return Glimpse(next(cut([frame])), objects.boxes[0].astype(np.float64), (1,))

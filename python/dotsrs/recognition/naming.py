@@ -9,9 +9,9 @@ import numpy as np
 from dotsrs.arrays import Floats, Ints
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
-from dotsrs.recognition import glimpses
 from dotsrs.recognition.model import Model
 from dotsrs.recognition.stretches import Stretch, cut
+from dotsrs.recognition.subjects import of_object
 
 MEMORY = 12
 """Glimpses after which older evidence starts to fade, so that a label can follow a change of action."""
@@ -35,7 +35,7 @@ class _Track:
     def update(self, model: Model, stretch: Stretch, id_: int) -> None:
         every = 1 if self.stretches < CLOSE_LOOKS else LATER_EVERY
         if self.stretches % every == 0:
-            glimpse = glimpses.of_object(stretch, id_)
+            glimpse = of_object(stretch, id_)
             for place, expert in enumerate(model.experts.values()):
                 if self.stretches % expert.cue.every == 0:
                     self.looks[place] = min(self.looks[place] + 1, MEMORY)

@@ -14,6 +14,10 @@ def warped(image: Image, view: Doubles, size: Size) -> Image:
     return np.asarray(cv2.warpPerspective(image, view, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
+def shrunk(image: Image, size: Size) -> Image:
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def scaling(x: float, y: float, left: float = 0, top: float = 0) -> Doubles:
     """The 3x3 map of pixels that scales a picture and then puts its corner at `left` and `top`."""
     return np.array([[x, 0, left + (x - 1) / 2], [0, y, top + (y - 1) / 2], [0, 0, 1]])

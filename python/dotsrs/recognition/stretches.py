@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import pairwise
 from math import ceil, log2
 
-import cv2
 import numpy as np
 
 from dotsrs.arrays import Doubles, Floats, Image, Size
@@ -84,7 +83,8 @@ class Stretch:
         maps = [np.eye(3)]
         for moment in self.moments[1:]:
             maps.append(moment.camera @ maps[-1])
-        return np.asarray(maps @ np.linalg.pinv(maps[STEPS // 2]), np.float64)
+        back = np.linalg.pinv(maps[STEPS // 2])
+        return np.array([view @ back for view in maps])
 
     @cached_property
     def boxes(self) -> dict[int, Doubles]:
@@ -99,7 +99,7 @@ class Stretch:
 
     @cached_property
     def velocities(self) -> list[Doubles]:
-        """For the moment that ends each step, (points, 2) how its points move over the background, in pixels a second."""
+        """At the end of each step, (points, 2) its points' motion over the background, in pixels a second."""
         velocities = []
         for moment, seconds in zip(self.moments[1:], self.seconds, strict=True):
             points = moment.frame.points
@@ -124,10 +124,9 @@ class Stretch:
         """(STEPS, height, width, 2) each step's flow less the camera's, in pixels a second at half `scene_size`."""
         half = self.scene_size[0] // 2, self.scene_size[1] // 2
         pairs = ((one.image(self.scene_size), self.scene(two, two.camera)) for one, two in pairwise(self.moments))
-        halves = (
-            [np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA)) for image in pair] for pair in pairs
-        )
-        return pictures.dense_flows(halves) / self.seconds[:, None, None, None].astype(np.float32)
+        flows = pictures.dense_flows([pictures.shrunk(image, half) for image in pair] for pair in pairs)
+        flows /= self.seconds[:, None, None, None].astype(np.float32)
+        return flows
 
 
 def cut(frames: Iterable[Frame]) -> Iterator[Stretch]:

@@ -18,7 +18,7 @@ class Texture(FisherCue):
 
     def measure(self, glimpse: Glimpse) -> Features:
         crop = glimpse.crop(SIDE)
-        gray = np.asarray(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))
+        gray = np.asarray(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), np.uint8)
         return grids.compact(grids.gradients(gray, CELL), grids.colours(crop, CELL))
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
