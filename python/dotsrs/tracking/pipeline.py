@@ -55,8 +55,8 @@ class Pipeline:
         gray = picture.gray(self._working)
         arrivals = flow.follow(self._previous, gray, *self._motion.points())
         blurred = np.asarray(cv2.GaussianBlur(gray, (3, 3), 0))
-        step = self._motion.step(picture.time, *arrivals, flow.corner_strengths(gray), blurred)
-        self._finder.push(step, blurred)
+        step = self._motion.step(picture.time, arrivals, flow.corner_strengths(gray), blurred)
+        self._finder.push(step)
         self._previous = gray
         self._waiting.append((picture.index, picture.time, picture if self._pictures or self._masks else None))
         if self._masks:

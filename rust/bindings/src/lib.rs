@@ -21,7 +21,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<found::Found>()?;
     module.add_class::<masks::Cutter>()?;
     module.add_class::<tracking::Step>()?;
-    module.add_function(wrap_pyfunction!(tracking::retune, module)?)?;
+
     module.add_function(wrap_pyfunction!(png::indexed_png, module)?)?;
     module.add_function(wrap_pyfunction!(cues::direction_histograms, module)?)?;
     module.add_function(wrap_pyfunction!(cues::distance_grid, module)?)?;

@@ -2,8 +2,8 @@
 
 use dotsrs_core::masks;
 use dotsrs_core::raster::Raster;
-use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2, PyReadonlyArray3};
+
+use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 
 use crate::error::refused;
@@ -30,13 +30,5 @@ impl Cutter {
     /// The next frame that is ready, with its objects as pixels; once the video has `ended`, all are.
     fn pop(&mut self, py: Python<'_>, ended: bool) -> Option<Found> {
         py.detach(|| self.0.pop(ended)).map(Found)
-    }
-
-    #[staticmethod]
-    fn labels<'py>(py: Python<'py>, found: &Found) -> Bound<'py, PyArray2<u8>> {
-        let (w, h) = found.0.shape;
-        let mut r = Raster::filled(w, h, 0u8);
-        found.0.objects.iter().for_each(|o| o.blob.paint(&mut r, o.id as u8));
-        Array2::from_shape_vec((h, w), r.into_cells()).unwrap().into_pyarray(py)
     }
 }

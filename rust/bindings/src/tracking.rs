@@ -1,16 +1,18 @@
 //! The motion tracker.
 
+use std::sync::Arc;
+
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::tracking::{self, points::Arrival};
 use numpy::{PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::table;
+use crate::arrays::{raster, table};
 use crate::error::refused;
 
 /// How everything moved into one frame.
 #[pyclass(frozen)]
-pub struct Step(pub tracking::Step);
+pub struct Step(pub Arc<tracking::Step>);
 
 /// Follows the motion of a video, frame by frame.
 #[pyclass]
@@ -29,17 +31,16 @@ impl MotionTracker {
         (table(py, points().map(|p| p.position.into())), table(py, points().map(|p| (p.position + p.flow).into())))
     }
 
-    /// Takes the flow of the points into the frame at `time`, and that frame's corner strengths.
+    /// Takes the flow of the points into the frame at `time`, that frame's corner strengths and its blurred brightness.
     fn step(
         &mut self,
         py: Python<'_>,
         time: f64,
-        positions: PyReadonlyArray2<f32>,
-        mismatches: PyReadonlyArray1<f32>,
-        round_trips: PyReadonlyArray1<f32>,
+        arrivals: (PyReadonlyArray2<f32>, PyReadonlyArray1<f32>, PyReadonlyArray1<f32>),
         corners: PyReadonlyArray2<f32>,
         image: PyReadonlyArray2<u8>,
     ) -> PyResult<Step> {
+        let (positions, mismatches, round_trips) = arrivals;
         let checks = mismatches.as_slice()?.iter().zip(round_trips.as_slice()?);
         let arrivals: Vec<_> = (positions.as_slice()?.as_chunks::<2>().0.iter().zip(checks))
             .map(|(&position, (&mismatch, &round_trip))| Arrival {
@@ -49,12 +50,7 @@ impl MotionTracker {
             })
             .collect();
         let corners = corners.as_slice()?;
-        let image = crate::arrays::raster(&image)?.map(|&v| f32::from(v));
-        py.detach(|| self.0.step(time, &arrivals, corners, image)).map(Step).map_err(refused)
+        let image = raster(&image)?;
+        py.detach(|| self.0.step(time, &arrivals, corners, image)).map(|step| Step(Arc::new(step))).map_err(refused)
     }
-}
-
-#[pyfunction]
-pub fn retune() {
-    dotsrs_core::tune::GENERATION.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
 }

@@ -1,46 +1,52 @@
 //! A smooth function of the position, estimated from scattered values.
 
-use nalgebra::Vector4;
-
 use crate::geometry::Vec2;
 use crate::raster::Raster;
 
-/// Weighted sums of up to three numbers on a coarse grid: normalised convolution.
+/// `N` numbers on a coarse grid, as weighted means of the observations around each node: normalised convolution.
 #[derive(Debug, Clone)]
-pub struct Field {
-    /// The weighted values, and last the weight.
-    sums: Raster<Vector4<f32>>,
+pub struct Field<const N: usize> {
+    values: [Raster<f32>; N],
+    weights: Raster<f32>,
     nodes_per_pixel: f32,
 }
 
-impl Field {
+impl<const N: usize> Field<N> {
     /// An empty field over a picture of `size`, with a node every `pitch` pixels.
     pub fn new(size: Vec2, pitch: f32) -> Self {
         let nodes = size.map(|side| (side / pitch).ceil() as usize + 1);
-        Self { sums: Raster::filled(nodes.x, nodes.y, Vector4::zeros()), nodes_per_pixel: pitch.recip() }
+        let weights = Raster::filled(nodes.x, nodes.y, 0.0);
+        Self { values: std::array::from_fn(|_| weights.clone()), weights, nodes_per_pixel: pitch.recip() }
     }
 
     /// Adds an observation.
     #[inline]
-    pub fn add(&mut self, position: Vec2, [a, b, c]: [f32; 3], weight: f32) {
-        self.sums.splat(position * self.nodes_per_pixel, Vector4::new(a, b, c, 1.0) * weight);
+    pub fn add(&mut self, position: Vec2, values: [f32; N], weight: f32) {
+        for (node, share) in self.weights.corners(position * self.nodes_per_pixel) {
+            self.weights.cells_mut()[node] += weight * share;
+            self.values
+                .iter_mut()
+                .zip(values)
+                .for_each(|(sums, value)| sums.cells_mut()[node] += value * weight * share);
+        }
     }
 
     /// Spreads the observations by `blurs` passes, and averages them with a zero of weight `prior`.
     pub fn settle(&mut self, blurs: usize, prior: f32) {
-        (0..blurs).for_each(|_| self.sums.blur());
-        self.sums.cells_mut().iter_mut().for_each(|node| *node /= node.w + prior);
+        self.values.iter_mut().chain([&mut self.weights]).for_each(|sums| (0..blurs).for_each(|_| sums.blur()));
+        self.values.iter_mut().for_each(|sums| sums.combine(&self.weights, |sum, weight| sum / (weight + prior)));
     }
 
     /// The settled values at `position`.
     #[inline]
-    pub fn at(&self, position: Vec2) -> [f32; 3] {
-        self.sums.sample(position * self.nodes_per_pixel).xyz().into()
+    pub fn at(&self, position: Vec2) -> [f32; N] {
+        let corners = self.weights.corners(position * self.nodes_per_pixel);
+        self.values.each_ref().map(|values| corners.iter().map(|&(node, share)| values.cells()[node] * share).sum())
     }
 
-    /// One of the settled values at every cell of a raster of `shape`, whose cells are `cell` pixels wide.
-    pub fn rendered(&self, value: usize, shape: (usize, usize), cell: f32) -> Raster<f32> {
-        let [scale, offset] = [cell, (cell - 1.0) / 2.0].map(|pixels| Vec2::repeat(pixels * self.nodes_per_pixel));
-        self.sums.map(|node| node[value]).resampled(shape, scale, offset)
+    /// The settled values at every cell of a raster of `shape`, whose cells are `cell` pixels wide.
+    pub fn rendered(&self, shape: (usize, usize), cell: f32) -> [Raster<f32>; N] {
+        let [scale, offset] = [cell, (cell - 1.0) / 2.0].map(|pixels| pixels * self.nodes_per_pixel);
+        self.values.each_ref().map(|values| values.resampled(shape, scale, offset))
     }
 }

@@ -1,9 +1,10 @@
 //! From a video's motion to its objects: movement, foreground, tracks and roster in a row.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::foreground::movement::{Judged, Movement};
-use crate::foreground::{self, CELL, Foreground};
+use crate::foreground::{CELL, Foreground};
 use crate::geometry::Vec2;
 use crate::motion::Motion;
 use crate::objects::pieces::pieces;
@@ -53,13 +54,11 @@ impl Found {
 pub struct ObjectFinder {
     size: Vec2,
     movement: Movement,
-    images: VecDeque<Raster<u8>>,
-    covers: VecDeque<Raster<bool>>,
     foreground: Foreground,
     tracks: Tracks,
     roster: Roster,
-    /// tmp
-    pub debug: Option<Vec<(Raster<f32>, Raster<f32>, Raster<f32>)>>,
+    /// [`Found::covered`] of the frames that wait in the roster.
+    covers: VecDeque<Raster<bool>>,
 }
 
 impl ObjectFinder {
@@ -67,63 +66,43 @@ impl ObjectFinder {
     /// Without `look_ahead`, each frame comes out at once.
     pub fn new(width: u16, height: u16, rate: f32, look_ahead: bool, most: usize) -> Result<Self> {
         let size = checked_size(width, height, rate)?;
-        let (columns, rows) = foreground::shape(size);
-        let cells = Vec2::new(columns as f32, rows as f32);
+        let foreground = Foreground::new(size, rate);
         Ok(Self {
             size,
             movement: Movement::new(rate, look_ahead),
-            images: VecDeque::new(),
+            tracks: Tracks::new(spacing(size) / CELL, rate),
+            roster: Roster::new(foreground.cells.bounds(), rate, look_ahead, most),
+            foreground,
             covers: VecDeque::new(),
-            foreground: Foreground::new(size, rate),
-            tracks: Tracks::new(cells, spacing(size) / CELL, rate),
-            roster: Roster::new(cells, rate, look_ahead, most),
-            debug: None,
         })
     }
 
-    /// Takes the next frame's motion, and its slightly blurred brightness.
-    pub fn push(&mut self, step: Step, image: Raster<u8>) -> Result<()> {
-        if image.shape() != (self.size.x as usize, self.size.y as usize) {
-            return Err(Error::Shape("the picture"));
-        }
-        self.movement.push(step);
-        self.images.push_back(image);
-        Ok(())
+    /// Takes the next frame's motion.
+    pub fn push(&mut self, step: Arc<Step>) -> Result<()> {
+        (step.size == self.size).then(|| self.movement.push(step)).ok_or(Error::Shape("the picture"))
     }
 
     /// The next frame that is ready. Once the video has `ended`, all are.
     pub fn pop(&mut self, ended: bool) -> Option<Found> {
         while let Some(judged) = self.movement.pop(ended) {
-            self.foreground.update(&judged, &self.images.pop_front()?);
-            if judged.step.starts_shot {
-                self.tracks.list.clear();
-            }
-            let pieces = pieces(
-                &self.foreground.cells,
-                &self.foreground.stir,
-                &self.foreground.change.trust,
-                &judged,
-                CELL,
-                spacing(self.size) / CELL,
-            );
-            self.tracks.update(pieces, &judged.step.camera.in_cells(CELL), self.foreground.brightness());
-            let covered = self.foreground.learn(self.tracks.list.iter());
-            self.covers.push_back(covered);
-            if let Some(debug) = &mut self.debug {
-                debug.push((
-                    self.foreground.moving.clone(),
-                    Raster::from_fn(self.foreground.cells.width(), self.foreground.cells.height(), |x, y| {
-                        self.foreground.change.vote[(x, y)] * self.foreground.change.trust[(x, y)]
-                    }),
-                    self.foreground.cells.map(|&c| f32::from(u8::from(c)) - 0.5),
-                ));
-            }
-            self.tracks.joined.iter().for_each(|&(part, whole)| self.roster.join(part, whole));
-            self.roster.push(judged, &self.tracks.list, CELL);
+            self.follow(judged);
         }
-        let (judged, objects) = self.roster.pop(ended)?;
-        let covered = self.covers.pop_front()?;
-        Some(Found { covered, judged, objects, shape: self.foreground.cells.shape(), cell: CELL })
+        let ((judged, objects), covered) = (self.roster.pop(ended)?, self.covers.pop_front()?);
+        Some(Found { judged, objects, shape: covered.shape(), cell: CELL, covered })
+    }
+
+    fn follow(&mut self, judged: Judged) {
+        if judged.step.starts_shot {
+            self.tracks.list.clear();
+        }
+        self.foreground.update(&judged);
+        let (pieces, camera) = (pieces(&self.foreground, &judged), judged.step.camera.in_cells(CELL));
+        for (part, whole) in self.tracks.update(pieces, &camera, self.foreground.brightness()) {
+            self.roster.join(part, whole);
+        }
+        let seen = self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob));
+        self.covers.push_back(self.foreground.learn(seen));
+        self.roster.push(judged, &self.tracks.list);
     }
 }
 

@@ -46,12 +46,6 @@ impl Rect {
         Self { min: self.min.sup(&other.min), max: self.max.inf(&other.max) }
     }
 
-    /// Intersection over union.
-    pub fn overlap(&self, other: &Self) -> f32 {
-        let both = self.intersection(other).area();
-        both / (self.area() + other.area() - both).max(f32::EPSILON)
-    }
-
     /// The box moved by `step`.
     pub fn shifted(&self, step: Vec2) -> Self {
         Self { min: self.min + step, max: self.max + step }
@@ -67,9 +61,14 @@ impl Rect {
         position >= self.min && position <= self.max
     }
 
+    /// The space between the two boxes along each axis.
+    pub fn gaps(&self, other: &Self) -> Vec2 {
+        (other.min - self.max).sup(&(self.min - other.max)).sup(&Vec2::zeros())
+    }
+
     /// The distance between the two boxes' nearest points.
     pub fn gap(&self, other: &Self) -> f32 {
-        (other.min - self.max).sup(&(self.min - other.max)).sup(&Vec2::zeros()).norm()
+        self.gaps(other).norm()
     }
 
     /// The box a `share` of the way from this one to `other`.

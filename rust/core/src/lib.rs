@@ -1,8 +1,10 @@
 //! The loops of dotsrs over points, compositions, pixels and matches. This crate knows no Python.
 
+pub mod blobs;
 pub mod cues;
 mod error;
 pub mod field;
+mod filters;
 pub mod finder;
 pub mod foreground;
 pub mod geometry;
@@ -16,7 +18,7 @@ pub mod raster;
 mod statistics;
 mod threads;
 pub mod tracking;
-pub mod tune;
-mod warp;
+
+pub mod warp;
 
 pub use error::{Error, Result};

@@ -49,6 +49,12 @@ impl Motion {
         Vec2::new(row(0), row(1)) * row(2).recip()
     }
 
+    /// The step that the motion makes from `position`.
+    #[inline]
+    pub fn flow(&self, position: Vec2) -> Vec2 {
+        self.apply(position) - position
+    }
+
     /// The squared distance by which the motion misses a step: the residual of (8).
     #[inline]
     pub fn residual(&self, from: Vec2, to: Vec2) -> f32 {

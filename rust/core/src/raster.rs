@@ -1,8 +1,8 @@
 //! A picture-shaped array.
 
-use std::ops::{Add, Index, IndexMut, Mul};
+use std::ops::{Index, IndexMut};
 
-use crate::geometry::Vec2;
+use crate::geometry::{Rect, Vec2};
 use crate::{Error, Result};
 
 /// Values in rows, indexed by `(x, y)`.
@@ -71,6 +71,11 @@ impl<T> Raster<T> {
         (self.width, self.height)
     }
 
+    /// The box around all cells.
+    pub fn bounds(&self) -> Rect {
+        Rect { min: Vec2::zeros(), max: Vec2::new(self.width as f32, self.height as f32) }
+    }
+
     /// All cells, in row order.
     pub fn cells(&self) -> &[T] {
         &self.cells
@@ -118,83 +123,4 @@ impl<T> IndexMut<(usize, usize)> for Raster<T> {
     fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
         &mut self.cells[y * self.width + x]
     }
-}
-
-impl<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>> Raster<T> {
-    /// The value at `position`, interpolated between the four cells around it. Outside, the edge goes on.
-    #[inline]
-    pub fn sample(&self, position: Vec2) -> T {
-        self.corners(position).into_iter().fold(T::default(), |sum, (index, share)| sum + self.cells[index] * share)
-    }
-
-    /// Adds `value` at `position`, shared among the four cells around it.
-    #[inline]
-    pub fn splat(&mut self, position: Vec2, value: T) {
-        for (index, share) in self.corners(position) {
-            self.cells[index] = self.cells[index] + value * share;
-        }
-    }
-
-    /// Adds `weight` times `other`.
-    pub fn add(&mut self, other: &Self, weight: f32) {
-        self.combine(other, |own, other| own + other * weight);
-    }
-
-    /// Smooths with the kernel 1 2 1 along both axes. Outside, the edge goes on.
-    pub fn blur(&mut self) {
-        let (width, mix) = (self.width, |a: T, b: T, c: T| (a + c) * 0.25 + b * 0.5);
-        let mut padded = vec![T::default(); width + 2];
-        let mut above = self.row(0).to_vec();
-        for y in 0..self.height {
-            let (here, below) = (self.row(y), self.row((y + 1).min(self.height - 1)));
-            for (out, ((&a, &b), &c)) in padded[1..].iter_mut().zip(above.iter().zip(here).zip(below)) {
-                *out = mix(a, b, c);
-            }
-            (padded[0], padded[width + 1]) = (padded[1], padded[width]);
-            above.copy_from_slice(here);
-            for (out, three) in self.row_mut(y).iter_mut().zip(padded.windows(3)) {
-                *out = mix(three[0], three[1], three[2]);
-            }
-        }
-    }
-
-    /// The raster interpolated to another shape, where cell `(x, y)` lies at `(x, y) * scale + offset` in this one.
-    pub fn resampled(&self, (width, height): (usize, usize), scale: Vec2, offset: Vec2) -> Self {
-        let columns: Vec<_> = (0..width).map(|x| between(x as f32 * scale.x + offset.x, self.width)).collect();
-        let mut wide = Self::filled(width, self.height, T::default());
-        for y in 0..self.height {
-            let row = self.row(y);
-            for (out, &(left, right, share)) in wide.row_mut(y).iter_mut().zip(&columns) {
-                *out = row[left] * (1.0 - share) + row[right] * share;
-            }
-        }
-        let mut cells = Vec::with_capacity(width * height);
-        for (top, bottom, share) in (0..height).map(|y| between(y as f32 * scale.y + offset.y, self.height)) {
-            cells.extend(wide.row(top).iter().zip(wide.row(bottom)).map(|(&a, &b)| a * (1.0 - share) + b * share));
-        }
-        Self { width, height, cells }
-    }
-}
-
-impl<T> Raster<T> {
-    /// The indices of the four cells around `position`, each with its share in an interpolation.
-    #[inline]
-    pub fn corners(&self, position: Vec2) -> [(usize, f32); 4] {
-        let ((left, right, x), (top, bottom, y)) = (between(position.x, self.width), between(position.y, self.height));
-        let (top, bottom) = (top * self.width, bottom * self.width);
-        [
-            (top + left, (1.0 - x) * (1.0 - y)),
-            (top + right, x * (1.0 - y)),
-            (bottom + left, (1.0 - x) * y),
-            (bottom + right, x * y),
-        ]
-    }
-}
-
-/// The cells before and after `at` among `count`, and the share of the second.
-#[inline]
-fn between(at: f32, count: usize) -> (usize, usize, f32) {
-    let at = at.max(0.0).min((count as i32 - 1) as f32);
-    let before = at as i32;
-    (before as usize, (before as usize + 1).min(count - 1), at - before as f32)
 }

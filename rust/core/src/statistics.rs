@@ -1,4 +1,4 @@
-//! Order statistics on scratch slices.
+//! Order statistics and running means.
 
 use crate::geometry::Vec2;
 
@@ -17,4 +17,10 @@ pub fn median_vector(vectors: &mut [Vec2]) -> Option<Vec2> {
 /// The share of a running mean that is renewed in `elapsed` seconds, if it forgets in `memory` seconds.
 pub fn renewal(elapsed: f32, memory: f32) -> f32 {
     1.0 - (-elapsed / memory).exp()
+}
+
+/// The smaller number. Unlike [`f32::min`] it does not look for NaN, so it is a single vector instruction.
+#[inline]
+pub fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }

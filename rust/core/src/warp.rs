@@ -1,75 +1,91 @@
-//! Resampling rasters along a motion.
+//! Resampling a raster along a motion.
 
 use multiversion::multiversion;
 
 use crate::motion::Motion;
 use crate::raster::Raster;
+use crate::statistics::least;
 
-/// Cells whose source positions are worked out together, in vector registers.
-const BATCH: usize = 64;
+/// Cells that are worked out together, in vector registers.
+const BATCH: usize = 32;
 
-impl Raster<f32> {
-    /// Fills each of `targets` from its source, interpolated at the position that `map` gives for each cell.
-    ///
-    /// Sources share one shape, and so do targets. Beyond a source lies `outside`, or else its edge goes on.
-    pub fn warp<const N: usize>(
-        sources: [&Self; N],
-        map: &Motion,
-        bend: Option<&[Self; 2]>,
-        outside: Option<f32>,
-        mut targets: [&mut Self; N],
+/// Where each cell of a target lies in a source.
+#[derive(Debug, Clone, Copy)]
+pub struct Warp<'a> {
+    /// From the target's cells to the source's.
+    pub map: Motion,
+    /// What is added to x and to y, for each of the target's cells.
+    pub bend: Option<&'a [Raster<f32>; 2]>,
+    /// The value beyond the source. Without one, its edge goes on.
+    pub outside: Option<f32>,
+}
+
+impl Warp<'_> {
+    /// The warp that only follows `map`.
+    pub fn along(map: Motion) -> Self {
+        Self { map, bend: None, outside: None }
+    }
+
+    /// Fills `targets`, which share a shape, with the `channels` of `source`, interpolated.
+    pub fn fill<P: Copy, const N: usize>(
+        &self,
+        targets: [&mut Raster<f32>; N],
+        source: &Raster<P>,
+        channels: impl Fn(P) -> [f32; N],
     ) {
-        let ((width, height), shape) = (targets[0].shape(), sources[0].shape());
-        let mut places = Places { index: [0; BATCH], right: [0.0; BATCH], down: [0.0; BATCH], inside: [false; BATCH] };
-        let mut bends = [[0.0; BATCH]; 2];
-        // A source of one row or column has no neighbour on that side.
-        let (beside, below) = (usize::from(shape.0 > 1), if shape.1 > 1 { shape.0 } else { 0 });
-        for (y, start) in (0..height).flat_map(|y| (0..width).step_by(BATCH).map(move |start| (y, start))) {
-            for (lanes, bend) in bends.iter_mut().zip(bend.into_iter().flatten()) {
-                lanes.iter_mut().zip(&bend.row(y)[start..]).for_each(|(lane, &bend)| *lane = bend);
+        fill(self, targets, source, channels);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn fill<P: Copy, F: Fn(P) -> [f32; N], const N: usize>(
+    warp: &Warp,
+    mut targets: [&mut Raster<f32>; N],
+    source: &Raster<P>,
+    channels: F,
+) {
+    let ((width, height), (columns, rows)) = (targets[0].shape(), source.shape());
+    // A source of one row or column has no neighbour on that side.
+    let (beside, below) = (usize::from(columns > 1), if rows > 1 { columns } else { 0 });
+    let (mut bends, mut index, mut inside) = ([[0.0; BATCH]; 2], [0; BATCH], [false; BATCH]);
+    let (mut right, mut down, mut around) = ([0.0; BATCH], [0.0; BATCH], [[source.cells()[0]; BATCH]; 4]);
+    for y in 0..height {
+        for start in (0..width).step_by(BATCH) {
+            let count = BATCH.min(width - start);
+            for (lanes, bend) in bends.iter_mut().zip(warp.bend.into_iter().flatten()) {
+                lanes[..count].copy_from_slice(&bend.row(y)[start..start + count]);
             }
-            locate(map, &bends, start, y, shape, &mut places);
-            for (source, target) in sources.iter().zip(&mut targets) {
+            for lane in 0..BATCH {
+                let at = warp.map.apply([(start as i32 + lane as i32) as f32, y as i32 as f32].into());
+                let (across, along) = (split(at.x + bends[0][lane], columns), split(at.y + bends[1][lane], rows));
+                index[lane] = along.0 * columns as u32 + across.0;
+                (right[lane], down[lane], inside[lane]) = (across.1, along.1, across.2 & along.2);
+            }
+            for lane in 0..count {
+                let cells = &source.cells()[index[lane] as usize..][..=below + beside];
+                (around[0][lane], around[1][lane]) = (cells[0], cells[beside]);
+                (around[2][lane], around[3][lane]) = (cells[below], cells[below + beside]);
+            }
+            for (channel, target) in targets.iter_mut().enumerate() {
                 for (out, lane) in target.row_mut(y)[start..].iter_mut().zip(0..BATCH) {
-                    let around = &source.cells()[places.index[lane] as usize..][..=below + beside];
+                    let corner = |corner: usize| channels(around[corner][lane])[channel];
                     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
-                    let top = mix(around[0], around[beside], places.right[lane]);
-                    let bottom = mix(around[below], around[below + beside], places.right[lane]);
-                    *out = outside.filter(|_| !places.inside[lane]).unwrap_or(mix(top, bottom, places.down[lane]));
+                    let value =
+                        mix(mix(corner(0), corner(1), right[lane]), mix(corner(2), corner(3), right[lane]), down[lane]);
+                    *out = if inside[lane] { value } else { warp.outside.unwrap_or(value) };
                 }
             }
         }
     }
 }
 
-struct Places {
-    index: [u32; BATCH],
-    right: [f32; BATCH],
-    down: [f32; BATCH],
-    inside: [bool; BATCH],
-}
-
-#[multiversion(targets = "simd")]
-fn locate(
-    map: &Motion,
-    bends: &[[f32; BATCH]; 2],
-    start: usize,
-    y: usize,
-    (width, height): (usize, usize),
-    places: &mut Places,
-) {
-    // Adding 2²³ leaves a small whole number in a float's low bits, which is a cast that vectorises.
-    let whole = |value: f32| (value + 8_388_608.0).to_bits() & 0x7f_ffff;
-    let split = |at: f32, count: usize| {
-        let within = at.max(0.0).min(count as f32 - 1.0);
-        let before = within.floor().min((count as f32 - 2.0).max(0.0));
-        (whole(before), within - before, (at - within).abs() < 0.01)
-    };
-    for lane in 0..BATCH {
-        let at = map.apply([(start as i32 + lane as i32) as f32, y as f32].into());
-        let ((column, right, across), (row, down, along)) =
-            (split(at.x + bends[0][lane], width), split(at.y + bends[1][lane], height));
-        places.index[lane] = row * width as u32 + column;
-        (places.right[lane], places.down[lane], places.inside[lane]) = (right, down, across & along);
-    }
+/// The cell before `at` among `count`, the share of the one after it, and whether `at` lies among them at all.
+#[inline(always)]
+fn split(at: f32, count: usize) -> (u32, f32, bool) {
+    // Adding 2²³ rounds a small number and leaves it in the float's low bits: a cast that vectorises.
+    const WHOLE: f32 = 8_388_608.0;
+    let last = (count as i32 - 1) as f32;
+    let within = least(-least(-at, 0.0), last);
+    let before = -least(0.5 - least(within, last - 0.5), 0.0) + WHOLE;
+    (before.to_bits() & 0x7f_ffff, within - (before - WHOLE), (at - within).abs() < 0.01)
 }

@@ -5,13 +5,33 @@ use multiversion::multiversion;
 use crate::geometry::Vec2;
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::statistics::{quantile, renewal};
-use crate::t;
+use crate::statistics::{least, quantile, renewal};
+use crate::tracking::Step;
+use crate::warp::Warp;
 
 /// The model is laid anew once a corner of it has slipped by this many cells.
 const MOST_SLIP: f32 = 0.7;
 /// Light and noise are measured on one cell in this many.
 const SAMPLING: usize = 97;
+
+/// Seconds over which the background is remembered.
+const MEMORY: f32 = 2.0;
+/// A lasting change is learned ever faster: a cell forgets how long it has been seen within so many seconds.
+const FORGETTING: f32 = 0.5;
+/// A cell's usual distance from its mean is at most so many grey levels, plus so many of its deviations.
+const USUAL_LEVELS: f32 = 13.0;
+const USUAL_DEVIATIONS: f32 = 3.0;
+/// The frame's noise is the distance that this share of the cells stays under.
+const NOISE_SHARE: f32 = 0.7;
+/// A cell's deviation is taken to start at so many times that noise.
+const FIRST_DEVIATION: f32 = 3.0;
+/// A cell is half trusted once it has been seen for so many seconds, or if it tolerates so many grey levels.
+const RIPE: f32 = 0.15;
+const BLUNT: f32 = 30.0;
+/// A distance under this share of the mean distance around it is only the blur of a change beside it,
+const HALO: f32 = 0.85;
+/// and its vote falls this steeply.
+const HALO_SLOPE: f32 = 3.0;
 
 /// What the backdrop says of each cell of a frame.
 #[derive(Debug, Clone, Default)]
@@ -62,18 +82,21 @@ impl<const C: usize> Backdrop<C> {
         }
     }
 
-    /// Forgets everything, as after a cut.
-    pub fn clear(&mut self) {
-        self.slip = Motion::default();
-        self.sightings.cells_mut().fill(0.0);
-    }
-
-    /// Follows the `camera` into `image`, and says of each cell whether it has changed: from -1, no, to 1, yes.
-    /// Where the background is unknown or restless, the answer is near 0.
-    pub fn compare(&mut self, camera: &Motion, image: &[Raster<f32>; C], change: &mut Change) {
-        self.follow(&camera.in_cells(self.cell));
+    /// Follows the camera's `step` into `image`, whose pixels have those `channels`, and finds the `change`.
+    pub fn compare<P: Copy>(
+        &mut self,
+        step: &Step,
+        image: &Raster<P>,
+        channels: impl Fn(P) -> [f32; C],
+        change: &mut Change,
+    ) {
+        if step.starts_shot {
+            self.slip = Motion::default();
+            self.sightings.cells_mut().fill(0.0);
+        }
+        self.follow(&step.camera.in_cells(self.cell));
         let to_pixels = Motion::enlarging(Vec2::repeat(self.cell)).after(&self.slip);
-        Raster::warp(image.each_ref(), &to_pixels, None, None, self.seen.each_mut());
+        Warp::along(to_pixels).fill(self.seen.each_mut(), image, channels);
         self.follow_light();
         self.distance.cells_mut().fill(0.0);
         for (seen, mean) in self.seen.iter().zip(&self.mean) {
@@ -81,7 +104,7 @@ impl<const C: usize> Backdrop<C> {
                 *distance += (seen - mean).abs();
             }
         }
-        self.noise = self.typical(t!("BNQ", 0.7), |cell| self.distance.cells()[cell]).unwrap_or_default();
+        self.noise = self.typical(NOISE_SHARE, |cell| self.distance.cells()[cell]).unwrap_or_default();
         change.vote.clone_from(&self.distance);
         change.vote.blur();
         change.trust.reset(self.distance.width(), self.distance.height(), 0.0);
@@ -100,17 +123,17 @@ impl<const C: usize> Backdrop<C> {
 
     /// Learns from the frame last compared, except where it is `covered`.
     pub fn learn(&mut self, covered: &Raster<bool>) {
-        let slowest = renewal(self.period, t!("BMEM", 2.0));
-        let (kc, kf, fast) = (t!("BKC", 3.0), t!("BFLOOR", 13.0), 1.0 - renewal(self.period, t!("BFAST", 0.5)));
+        let longest = renewal(self.period, MEMORY).recip();
+        let fading = 1.0 - renewal(self.period, FORGETTING);
         let cells = self.deviation.cells_mut().iter_mut().zip(self.sightings.cells_mut()).zip(covered.cells());
         // From here on `distance` holds the share by which each cell is renewed.
         for (((deviation, sightings), &covered), distance) in cells.zip(self.distance.cells_mut()) {
-            let usual = kf + kc * *deviation;
-            // A lasting change is learned ever faster, since each frame of it costs the cell some of its past.
-            let past = if *distance > usual { *sightings * fast } else { *sightings };
+            let usual = USUAL_LEVELS + USUAL_DEVIATIONS * *deviation;
+
+            let past = if *distance > usual { *sightings * fading } else { *sightings };
             let share = if covered { 0.0 } else { (past + 1.0).recip() };
-            *deviation += (distance.min(usual) * past.min(1.0) - *deviation) * share;
-            *sightings = if covered { *sightings } else { (past + 1.0).min(slowest.recip()) };
+            *deviation += (least(*distance, usual) * least(past, 1.0) - *deviation) * share;
+            *sightings = if covered { *sightings } else { least(past + 1.0, longest) };
             *distance = share;
         }
         for (seen, mean) in self.seen.iter().zip(&mut self.mean) {
@@ -132,12 +155,11 @@ impl<const C: usize> Backdrop<C> {
         let slip = Some(self.slip.after(&whole_cells)).filter(fits).unwrap_or_default();
         let back = self.slip.inverse().after(&slip);
         self.slip = slip;
-        Raster::warp(self.mean.each_ref(), &back, None, None, self.seen.each_mut());
-        std::mem::swap(&mut self.mean, &mut self.seen);
-        let (deviation, sightings) = (&mut self.seen[0], &mut self.distance);
-        Raster::warp([&self.deviation, &self.sightings], &back, None, Some(0.0), [deviation, sightings]);
-        std::mem::swap(&mut self.deviation, &mut self.seen[0]);
-        std::mem::swap(&mut self.sightings, &mut self.distance);
+        let planes = self.mean.iter_mut().chain([&mut self.deviation]).map(|plane| (plane, None));
+        for (plane, outside) in planes.chain([(&mut self.sightings, Some(0.0))]) {
+            Warp { outside, ..Warp::along(back) }.fill([&mut self.distance], plane, |value| [value]);
+            std::mem::swap(plane, &mut self.distance);
+        }
     }
 
     /// Scales the model's brightness to the frame's.
@@ -153,20 +175,17 @@ impl<const C: usize> Backdrop<C> {
     }
 }
 
-#[multiversion(targets = "simd")]
+/// Fills `change`, whose votes come in as the mean distance around each cell.
+#[multiversion(targets("x86_64+avx2"))]
 fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
-    let (floor, kd, kn, k0, ks, kt) =
-        (t!("BFLOOR", 13.0), t!("BKD", 3.0), t!("BKN", 1.0), t!("BK0", 3.0), t!("BKS", 0.15), t!("BKT", 30.0));
-    let sharp = t!("SHARP", 3.0);
-    let halo = t!("HALO", 0.85);
     let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
     for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
-        let tolerance = floor + kd * (deviation + k0 * noise / (sightings + 1.0)) + kn * noise;
-        // Beside a strong change, a weak one is only its blur.
-        let stands_out = sharp * (distance / (halo * *vote + 0.01) - 1.0);
-        *vote = ((distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance))
-            .min(stands_out.max(-1.0));
+        let tolerance =
+            USUAL_LEVELS + USUAL_DEVIATIONS * (deviation + FIRST_DEVIATION * noise / (sightings + 1.0)) + noise;
+        let differs = (distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance);
+        let stands_out = HALO_SLOPE * (distance / (HALO * *vote + 0.01) - 1.0);
+        *vote = least(differs, -least(-stands_out, 1.0));
         let seconds = sightings * period;
-        *trust = seconds / ((seconds + ks) * (1.0 + (tolerance / kt).powi(4)));
+        *trust = seconds / ((seconds + RIPE) * (1.0 + (tolerance / BLUNT).powi(4)));
     }
 }

@@ -1,12 +1,37 @@
 //! The points' ways on one side of a frame, and whether each is more than noise or parallax.
 
+use std::sync::Arc;
+
+use crate::blobs::connected;
 use crate::field::Field;
 use crate::geometry::Vec2;
-use crate::objects::blobs::connected;
 use crate::raster::Raster;
 use crate::statistics::quantile;
-use crate::t;
+
 use crate::tracking::{Step, spacing};
+
+/// The speed that a background point may seem to have for long: so many pixels a second, plus multiples of the
+/// median speed, of the camera's speed, and of the mean speed around the point.
+const SLOWEST: f32 = 3.0;
+const PER_UNREST: f32 = 2.0;
+const PER_PAN: f32 = 0.02;
+const PER_NEIGHBOURHOOD: f32 = 0.2;
+/// That mean is taken on a grid of this pitch, in point spacings.
+const NEIGHBOURHOOD: f32 = 4.0;
+/// The variance of a single step, in square pixels: a constant, a multiple of the inverse corner strength, and a
+/// multiple of the camera fit's variance.
+const SCATTER: f32 = 0.05;
+const SCATTER_PER_FAINTNESS: f32 = 1.0;
+const SCATTER_PER_NOISE: f32 = 4.0;
+
+/// Near scenery has at least this significance, outruns the background by at most so many times its speed,
+/// and keeps to its direction with this cosine.
+const NEAR_SIGNIFICANCE: f32 = 0.6;
+const NEAR_SPEED: f32 = 3.0;
+const NEAR_COSINE: f32 = 0.8;
+/// It is joined up on cells of so many point spacings, and spans the picture or holds this share of its border.
+const NEAR_CELL: f32 = 1.7;
+const NEAR_BORDER: f32 = 0.08;
 
 /// A point's way between a frame and the furthest frame on one side in which it was followed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,7 +58,7 @@ pub struct Legs {
 /// The legs of `step`'s points through `others`, which go away from it in the `direction` of time, 1 or -1.
 pub fn legs<'a>(
     step: &Step,
-    others: impl DoubleEndedIterator<Item = &'a Step> + ExactSizeIterator,
+    others: impl DoubleEndedIterator<Item = &'a Arc<Step>> + ExactSizeIterator,
     direction: f32,
     period: f32,
 ) -> Legs {
@@ -62,16 +87,17 @@ fn weigh(step: &Step, legs: &mut [Leg], period: f32) -> f32 {
     let seen = || step.points.iter().zip(legs.iter()).filter(|(_, leg)| leg.steps > 0.0);
     let unrest = quantile(&mut seen().step_by(5).map(|(_, leg)| leg.velocity.norm()).collect::<Vec<_>>(), 0.5)
         .unwrap_or_default();
-    let mut around = Field::new(step.size, t!("APITCH", 3.0) * spacing(step.size));
-    seen().for_each(|(point, leg)| around.add(point.position, [leg.velocity.norm(), 0.0, 0.0], leg.steps));
+    let mut around = Field::new(step.size, NEIGHBOURHOOD * spacing(step.size));
+    seen().for_each(|(point, leg)| around.add(point.position, [leg.velocity.norm()], leg.steps));
     around.settle(1, 1.0);
     for (point, leg) in step.points.iter().zip(legs).filter(|(_, leg)| leg.steps > 0.0) {
-        let systematic = t!("FLOOR", 3.0) * period
-            + t!("KU", 2.0) * unrest
-            + t!("KPAN", 0.02) * leg.pan.norm()
-            + t!("KAR", 0.2) * around.at(point.position)[0];
+        let systematic = SLOWEST * period
+            + PER_UNREST * unrest
+            + PER_PAN * leg.pan.norm()
+            + PER_NEIGHBOURHOOD * around.at(point.position)[0];
         let scatter =
-            t!("KR0", 0.05) + t!("KR1", 1.0) / point.strength.max(0.1) + t!("KR2", 4.0) * step.noise * step.noise;
+            SCATTER + SCATTER_PER_FAINTNESS / point.strength.max(0.1) + SCATTER_PER_NOISE * step.noise * step.noise;
+        // Errors partly cancel along a trajectory, so they fall faster than those of independent steps.
         leg.significance =
             leg.velocity.norm() / (systematic * systematic + scatter / (leg.steps * leg.steps.sqrt())).sqrt();
     }
@@ -83,11 +109,11 @@ fn weigh(step: &Step, legs: &mut [Leg], period: f32) -> f32 {
 fn excuse_parallax(step: &Step, legs: &mut [Leg]) {
     let outruns = |leg: &Leg| {
         let (speed, pan) = (leg.velocity.norm(), leg.pan.norm());
-        leg.significance > t!("PSIG", 0.6)
-            && speed < t!("PRATIO", 3.0) * pan
-            && leg.velocity.dot(&leg.pan) > t!("PCOS", 0.8) * speed * pan
+        leg.significance > NEAR_SIGNIFICANCE
+            && speed < NEAR_SPEED * pan
+            && leg.velocity.dot(&leg.pan) > NEAR_COSINE * speed * pan
     };
-    let cells = (step.size / (t!("PCELL", 1.7) * spacing(step.size))).map(|count| count.round().max(1.0));
+    let cells = (step.size / (NEAR_CELL * spacing(step.size))).map(|count| count.round().max(1.0));
     let mut near = Raster::filled(cells.x as usize, cells.y as usize, false);
     let place = |near: &Raster<bool>, at: Vec2| {
         near.nearest(at.component_mul(&cells).component_div(&step.size).add_scalar(-0.5))
@@ -100,7 +126,7 @@ fn excuse_parallax(step: &Step, legs: &mut [Leg]) {
     for blob in connected(&near) {
         let on_border = blob.cells().filter(|&(x, y)| x == 0 || y == 0 || x == width - 1 || y == height - 1).count();
         let spans = blob.rect.size().x == cells.x || blob.rect.size().y == cells.y;
-        blob.paint(&mut near, spans || on_border as f32 > t!("PBORDER", 0.08) * 2.0 * cells.sum());
+        blob.paint(&mut near, spans || on_border as f32 > NEAR_BORDER * 2.0 * cells.sum());
     }
     for (_, leg) in
         step.points.iter().zip(legs).filter(|(point, leg)| outruns(leg) && near[place(&near, point.position)])

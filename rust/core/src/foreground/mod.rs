@@ -7,35 +7,44 @@ pub mod movement;
 use backdrop::{Backdrop, Change};
 use movement::Judged;
 
+use crate::blobs::Blob;
 use crate::field::Field;
 use crate::geometry::Vec2;
-use crate::objects::tracks::Track;
 use crate::raster::Raster;
-use crate::t;
 use crate::tracking::spacing;
 
 /// Pixels to a cell of the foreground map.
 pub const CELL: f32 = 2.0;
+/// The points' verdicts are spread on a grid of this pitch, in point spacings, by so many blurs.
+const PITCH: f32 = 0.5;
+const BLURS: usize = 2;
+/// The weight of no verdict, which prevails where there are no points.
+const NO_VERDICT: f32 = 0.08;
+/// The points' verdict from which a cell is foreground, and from which the backdrop does not learn from it.
+const LEAST_MOVING: f32 = 0.02;
+const COVERING: f32 = 0.2;
+/// A change counts so many times as much as its absence, since a thing may well be as bright as what is behind it.
+const CHANGE_WEIGHT: f32 = 2.0;
+/// Grey levels by which a stirred cell differs from the previous frame.
+const STIRRED: f32 = 20.0;
 
 /// The cells of a foreground map for a picture of `size`.
 pub fn shape(size: Vec2) -> (usize, usize) {
     ((size.x / CELL).ceil() as usize, (size.y / CELL).ceil() as usize)
 }
 
-/// A coarse map of what moves, from the points' verdicts and the background's looks.
+/// A coarse map of what moves. The backdrop decides as far as it can be trusted, and the points decide the rest.
 #[derive(Debug, Clone)]
 pub struct Foreground {
     /// Whether each cell is foreground.
     pub cells: Raster<bool>,
-    /// How surely each cell has changed both from the background and from the previous frame, from 0 to 1.
+    /// How surely each cell differs both from the background and from the previous frame, from 0 to 1.
     pub stir: Raster<f32>,
-    /// The points' verdicts, spread over the cells.
-    pub moving: Raster<f32>,
     /// The backdrop's verdicts.
     pub change: Change,
-    size: Vec2,
+    /// The points' verdicts, spread over the cells.
+    moving: Raster<f32>,
     backdrop: Backdrop<1>,
-    image: [Raster<f32>; 1],
     previous: Raster<f32>,
 }
 
@@ -47,43 +56,36 @@ impl Foreground {
         Self {
             cells: Raster::filled(width, height, false),
             stir: blank.clone(),
-            moving: blank.clone(),
             change: Change::default(),
-            size,
+            moving: blank.clone(),
             backdrop: Backdrop::new((width, height), CELL, rate),
-            image: Default::default(),
             previous: blank,
         }
     }
 
-    /// Maps the frame whose brightness is `image`.
-    pub fn update(&mut self, judged: &Judged, image: &Raster<u8>) {
-        if judged.step.starts_shot {
-            self.backdrop.clear();
-        }
-        let mut field = Field::new(self.size, spacing(self.size) * t!("FPITCH", 0.5));
-        for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts) {
-            field.add(point.position, [verdict.moving, 0.0, 0.0], verdict.weight);
-        }
-        field.settle(t!("FBLUR", 2.0) as usize, t!("FPRIOR", 0.08));
-        self.moving = field.rendered(0, self.cells.shape(), CELL);
-        self.image[0] = image.map(|&level| f32::from(level));
-        self.backdrop.compare(&judged.step.camera, &self.image, &mut self.change);
-        let mut evidence = self.moving.clone();
-        let (wp, wn, bias, mn, flick, mute) =
-            (t!("FWP", 2.0), t!("FWN", 1.0), t!("FBIAS", 0.02), t!("FMN", 1.0), t!("FLICK", 20.0), t!("FMUTE", 1.0));
+    /// Maps the next frame.
+    pub fn update(&mut self, judged: &Judged) {
+        let step = &judged.step;
+        let mut field = Field::new(step.size, PITCH * spacing(step.size));
+        step.points
+            .iter()
+            .zip(&judged.verdicts)
+            .for_each(|(point, verdict)| field.add(point.position, [verdict.moving], verdict.weight));
+        field.settle(BLURS, NO_VERDICT);
+        [self.moving] = field.rendered(self.cells.shape(), CELL);
+        self.backdrop.compare(step, &step.image, |level| [level.into()], &mut self.change);
+
         let change = || self.change.vote.cells().iter().zip(self.change.trust.cells());
-        for (value, (&vote, &trust)) in evidence.cells_mut().iter_mut().zip(change()) {
-            let points = value.max(0.0) + mn * value.min(0.0) - bias;
-            *value = points * (1.0 - mute * trust).max(0.0) + vote * trust * if vote > 0.0 { wp } else { wn };
+        for ((cell, moving), (&vote, &trust)) in
+            self.cells.cells_mut().iter_mut().zip(self.moving.cells()).zip(change())
+        {
+            *cell = (1.0 - trust) * (moving - LEAST_MOVING)
+                + trust * if vote > 0.0 { CHANGE_WEIGHT * vote } else { vote }
+                > 0.0;
         }
-        if t!("EBLUR", 0.0) > 0.0 {
-            evidence.blur();
-        }
-        self.cells = evidence.map(|&value| value > 0.0);
         let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
-        for ((stir, (vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {
-            *stir = if (now - *before).abs() > flick { (vote.max(0.0) * trust).powi(2) } else { 0.0 };
+        for ((stir, (&vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {
+            *stir = if (vote > 0.0) & ((now - *before).abs() > STIRRED) { (vote * trust).powi(2) } else { 0.0 };
             *before = now;
         }
     }
@@ -94,19 +96,10 @@ impl Foreground {
     }
 
     /// Learns the background from the frame last mapped, except where points move or `tracked` things lie.
-    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Track>) -> Raster<bool> {
-        let cover = t!("COVER", 0.2);
-        let mut covered = self.moving.map(|&value| value > cover);
-        for track in tracked {
-            let Some(piece) = &track.piece else { continue };
-            piece.blob.paint(&mut covered, true);
-            if piece.crispness > t!("COVERBOX", 2.0) && track.moved > t!("COVERAGE", 0.5) {
-                let rect = track.rect.grown(t!("COVERM", 0.0));
-                let ((left, top), (right, bottom)) =
-                    (covered.nearest(rect.min), covered.nearest(rect.max.add_scalar(-1.0).sup(&rect.min)));
-                (top..=bottom).for_each(|y| covered.row_mut(y)[left..=right].fill(true));
-            }
-        }
+    /// Returns those cells.
+    pub fn learn<'a>(&mut self, tracked: impl Iterator<Item = &'a Blob>) -> Raster<bool> {
+        let mut covered = self.moving.map(|&moving| moving > COVERING);
+        tracked.for_each(|blob| blob.paint(&mut covered, true));
         self.backdrop.learn(&covered);
         covered
     }

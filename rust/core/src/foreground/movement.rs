@@ -1,12 +1,24 @@
 //! Which points move against the background, judged over their trajectories before and after a frame.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::legs::{Legs, legs};
+use super::legs::{Leg, Legs, legs};
 use crate::geometry::Vec2;
 use crate::statistics::renewal;
-use crate::t;
+
 use crate::tracking::Step;
+use crate::tracking::points::Point;
+
+/// Seconds before and after a frame over which its points are judged, within a least and a most number of frames.
+const REACH: f32 = 0.25;
+const REACH_FRAMES: (usize, usize) = (2, 15);
+/// A verdict counts half if it rests on so many steps, or on a corner of this strength.
+const TELLING_STEPS: f32 = 2.0;
+const TELLING_STRENGTH: f32 = 3.0;
+/// Seconds over which a point remembers having moved, and the weight of that memory.
+const MEMORY: f32 = 0.5;
+const MEMORY_WEIGHT: f32 = 1.2;
 
 /// What a point's trajectory says of it in one frame.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,7 +39,7 @@ pub struct Verdict {
 #[derive(Debug, Clone, Default)]
 pub struct Judged {
     /// The motion.
-    pub step: Step,
+    pub step: Arc<Step>,
     /// One for each of `step.points`.
     pub verdicts: Vec<Verdict>,
     /// The speed, in pixels a frame, that background points seem to have.
@@ -41,7 +53,7 @@ pub struct Movement {
     period: f32,
     behind: usize,
     ahead: usize,
-    window: VecDeque<Step>,
+    window: VecDeque<Arc<Step>>,
     /// The place in `window` of the next frame to judge.
     next: usize,
     /// The previous frame's points that had been moving, with how surely, in order of id.
@@ -51,13 +63,13 @@ pub struct Movement {
 impl Movement {
     /// For `rate` frames a second. Without `look_ahead`, each frame is judged at once.
     pub fn new(rate: f32, look_ahead: bool) -> Self {
-        let behind = ((t!("REACHS", 0.25) * rate).round() as usize).clamp(2, 15);
+        let behind = ((REACH * rate).round() as usize).clamp(REACH_FRAMES.0, REACH_FRAMES.1);
         let ahead = if look_ahead { behind } else { 0 };
         Self { period: rate.recip(), behind, ahead, window: VecDeque::new(), next: 0, memory: Vec::new() }
     }
 
     /// Takes the next frame's motion.
-    pub fn push(&mut self, step: Step) {
+    pub fn push(&mut self, step: Arc<Step>) {
         self.window.push_back(step);
     }
 
@@ -81,7 +93,7 @@ impl Movement {
 
     /// A point that has been moving stays foreground for a while: a foot on the ground, an animal that halts.
     fn remember(&mut self, step: &Step, verdicts: &mut [Verdict]) {
-        let share = renewal(self.period, t!("PMEM", 0.5));
+        let share = renewal(self.period, MEMORY);
         let mut remembered = std::mem::take(&mut self.memory).into_iter().peekable();
         for (point, verdict) in step.points.iter().zip(verdicts) {
             while remembered.next_if(|(id, _)| *id < point.id).is_some() {}
@@ -90,7 +102,7 @@ impl Movement {
             if sure > 0.01 {
                 self.memory.push((point.id, sure));
             }
-            verdict.moving += (1.0 - verdict.moving) * (sure * t!("PMEMW", 1.2)).min(1.0);
+            verdict.moving += (1.0 - verdict.moving) * (sure * MEMORY_WEIGHT).min(1.0);
         }
     }
 }
@@ -98,12 +110,12 @@ impl Movement {
 /// The two sides vote apart, so that a background point which an object is about to drag away stays undecided.
 fn verdicts(step: &Step, before: &Legs, after: &Legs) -> Vec<Verdict> {
     let vote = |significance: f32| 1.0 - 2.0 / (significance * significance + 1.0);
-    let verdict = |((point, a), b): ((&crate::tracking::points::Point, &super::legs::Leg), &super::legs::Leg)| {
+    let verdict = |((point, a), b): ((&Point, &Leg), &Leg)| {
         let (steps, say_a, say_b) = (a.steps + b.steps, a.steps.sqrt(), b.steps.sqrt());
         let mean = |a: f32, b: f32| (a * say_a + b * say_b) / (say_a + say_b).max(1.0);
         Verdict {
             moving: mean(vote(a.significance), vote(b.significance)),
-            weight: steps / (steps + t!("WSTEP", 2.0)) * point.strength / (point.strength + t!("WSTR", 3.0)),
+            weight: steps / (steps + TELLING_STEPS) * point.strength / (point.strength + TELLING_STRENGTH),
             velocity: (a.velocity * a.steps + b.velocity * b.steps) / steps.max(1.0),
             steps,
             significance: mean(a.significance, b.significance),

@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
+use crate::blobs::Blob;
 use crate::geometry::{Rect, Vec2};
-use crate::objects::blobs::Blob;
 use crate::raster::Raster;
-use crate::{Error, Result, t};
+use crate::{Error, Result};
+
+/// Pixels that differ by so many grey levels are half alike.
+const LIKE: f32 = 15.0;
+/// A small pixel has a say up to this far from its middle, in small pixels.
+const REACH: f32 = 1.3;
 
 /// Draws `blobs`, which lie on the picture `small`, into `mask` under their values. Returns each one's box there.
 ///
@@ -19,7 +24,7 @@ pub fn draw(
     mask: &mut [u8],
 ) -> Result<Vec<Rect>> {
     let height = full.len().checked_div(width).unwrap_or(0);
-    let bounds = Rect { min: Vec2::zeros(), max: Vec2::new(small.width() as f32, small.height() as f32) };
+    let bounds = small.bounds();
     let within = |blob: &Blob| blob.area == 0.0 || bounds.union(&blob.rect) == bounds;
     if width < small.width()
         || height < small.height()
@@ -31,8 +36,8 @@ pub fn draw(
     let mut values = Raster::filled(small.width(), small.height(), 0);
     blobs.iter().for_each(|&(blob, value)| blob.paint(&mut values, value));
     let (across, down) = (Axis::new(small.width(), width), Axis::new(small.height(), height));
-    let range = t!("ERANGE", 15.0);
-    let likeness: [f32; 256] = std::array::from_fn(|step| 1.0 / (1.0 + (step as f32 / range).powi(2)));
+
+    let likeness: [f32; 256] = std::array::from_fn(|step| 1.0 / (1.0 + (step as f32 / LIKE).powi(2)));
     let mut boxes = [Rect::EMPTY; 256];
     let mut grow = |value: u8, columns: Range<usize>, rows: Range<usize>| {
         let [min, max] =
@@ -80,11 +85,11 @@ struct Axis {
 impl Axis {
     fn new(small: usize, full: usize) -> Self {
         let starts: Vec<_> = (0..=small).map(|index| (2 * index * full + small - 1) / (2 * small)).collect();
-        let reach = t!("EREACH", 1.3);
+
         let nearness = (0..small).flat_map(|under| {
             (starts[under]..starts[under + 1]).map(move |pixel| {
                 let offset = (pixel as f32 + 0.5) * small as f32 / full as f32 - 0.5 - under as f32;
-                [-1.0, 0.0, 1.0].map(|neighbour: f32| (reach - (offset - neighbour).abs()).max(0.0))
+                [-1.0, 0.0, 1.0].map(|neighbour: f32| (REACH - (offset - neighbour).abs()).max(0.0))
             })
         });
         Self { nearness: nearness.collect(), starts }

@@ -3,35 +3,48 @@
 use super::colours::Histogram;
 use super::layers;
 use super::nearby;
-use super::sketch::{Sketch, Sketched};
+use super::sketch::{Reel, Sketch, Sketched};
 use super::smoothness::Smoothness;
 use super::window::Window;
+use crate::blobs::{Blob, connected};
 use crate::geometry::Rect;
-use crate::objects::blobs::{Blob, connected};
 use crate::raster::Raster;
-use crate::t;
+use crate::statistics::least;
 
-/// The frame that is cut, among those before and after it.
-#[derive(Debug, Clone, Copy)]
-pub struct Reel<'a> {
-    /// The frames, in order.
-    pub frames: &'a [Sketched],
-    /// The place of the one that is cut.
-    pub now: usize,
-}
+/// The weights of the terms, each of which runs from -1 to 1, except the colours' log odds.
+const MOTION: f32 = 3.5;
+const BACKDROP: f32 = 3.0;
+const PREVIOUS_MASK: f32 = 0.6;
+const COLOUR: f32 = 0.8;
+const NEARBY_COLOUR: f32 = 1.0;
+/// What every pixel of an object costs.
+const AREA_COST: f32 = 0.2;
+/// What a pixel outside the tracker's outline costs more for each reach of distance,
+const DISTANCE_COST: f32 = 0.3;
+/// which is so many pixels plus this share of the object's radius.
+const REACH: f32 = 3.0;
+const REACH_SHARE: f32 = 0.2;
+/// What a pixel costs more if it is nearer to another object.
+const TRESPASS_COST: f32 = 4.0;
 
-impl<'a> Reel<'a> {
-    /// The frame that is cut.
-    pub fn frame(&self) -> &'a Sketched {
-        &self.frames[self.now]
-    }
-}
+/// A frame is cut so many times, each with the colours of the cut before.
+const TURNS: usize = 2;
+/// Beside the colours of an earlier cut, those of a coarse outline count this much, and those of this frame's cut.
+const SKETCH_WEIGHT: f32 = 0.3;
+const TURN_WEIGHT: f32 = 4.0;
+/// The share of the earlier cuts' colours that is kept with each frame.
+const COLOUR_KEPT: f32 = 0.98;
+/// Nearby colours are those within this share of the object's radius, and at least so many pixels.
+const NEARBY_SHARE: f32 = 0.6;
+const NEARBY_LEAST: f32 = 10.0;
+/// A part under this share of the largest is dropped if it lies further from the rest than its own size.
+const SPECK: f32 = 0.1;
 
 /// What an object's cuts pass on to its next one.
 #[derive(Debug, Default)]
 pub struct Memory {
-    /// From -1 to 1, how surely each pixel of a window was the object.
-    belief: Option<(Window, Raster<f32>)>,
+    /// The latest mask in its window: 1 on the object and -1 elsewhere.
+    mask: Option<(Window, Raster<f32>)>,
     colours: Histogram,
     smoothness: Smoothness,
 }
@@ -51,58 +64,47 @@ pub struct Cut {
 pub fn cut(reel: Reel, index: usize, memory: &mut Memory, threads: usize) -> Cut {
     let (frame, sketch) = (reel.frame(), &reel.frame().sketches[index]);
     let window = sketch.window;
-    let past = memory.belief.as_ref().and_then(|(window, belief)| layers::carry(reel, sketch, belief, *window));
     let mut settled = place(frame, sketch);
-    settled.add(&layers::vote(reel, sketch, threads), t!("WMOTION", 3.5));
-    settled.add(&sketch.changed, t!("WBACK", 3.0));
-    past.iter().for_each(|past| settled.add(past, t!("WTIME", 0.6)));
+    settled.add(&layers::vote(reel, sketch, threads), MOTION);
+    settled.add(&sketch.changed, BACKDROP);
+    if let Some(previous) = memory.mask.as_ref().and_then(|(from, mask)| layers::carry(reel, sketch, mask, *from)) {
+        settled.add(&previous, PREVIOUS_MASK);
+    }
+    let nearby = nearby::vote(&sketch.bins, &settled, (NEARBY_SHARE * sketch.radius).max(NEARBY_LEAST));
+    settled.add(&nearby, NEARBY_COLOUR);
+    memory.smoothness.measure(&window.crop(&frame.image));
 
     let mut colours = memory.colours.clone();
     for later in &reel.frames[reel.now..] {
         let same = later.found.objects.iter().position(|other| other.id == frame.found.objects[index].id);
-        same.into_iter().for_each(|same| colours.blend(1.0, &later.sketches[same].colours, t!("MFUT", 1.0)));
+        same.into_iter().for_each(|same| colours.blend(1.0, &later.sketches[same].colours, SKETCH_WEIGHT));
     }
-    memory
-        .smoothness
-        .measure(&window.crop(&frame.image), t!("WSMOOTH", 6.0) * (sketch.radius / 40.0).powf(t!("WSMP", 0.5)));
-    let mut turn = |colours: &Histogram, nearby: Option<&Raster<f32>>| {
-        let mut evidence = settled.clone();
-        evidence.add(&colours.odds(&sketch.bins), t!("WCOLOUR", 0.8));
-        nearby.into_iter().for_each(|nearby| evidence.add(nearby, t!("WLOCAL", 1.0)));
-        let (blob, mut side) = (without_specks(&memory.smoothness.cut(&evidence)), window.filled(-1.0));
-        blob.paint(&mut side, 1.0);
-        (Cut { window, blob, evidence }, side)
-    };
-    let pitch = (t!("MLPITCH", 0.6) * sketch.radius).max(t!("MLMIN", 10.0));
-    let early =
-        (t!("MEARLY", 1.0) > 0.0).then(|| nearby::vote(&sketch.bins, &settled.map(|v| v.clamp(-1.0, 1.0)), pitch));
-    let (mut cut, mut side) = turn(&colours, early.as_ref());
-    let own_colours = Histogram::of(&sketch.bins, &side);
-    if t!("MTURNS", 2.0) > 1.0 {
-        colours.blend(1.0, &own_colours, t!("MCUR", 4.0));
-        (cut, side) = turn(&colours, Some(&early.unwrap_or_else(|| nearby::vote(&sketch.bins, &side, pitch))));
+    let (mut cut, mut mask) = (Cut { window, blob: Blob::default(), evidence: Raster::default() }, window.filled(-1.0));
+    for turn in 0..TURNS {
+        cut.evidence = colours.odds(&sketch.bins);
+        cut.evidence.combine(&settled, |odds, settled| COLOUR * odds + settled);
+        cut.blob.paint(&mut mask, -1.0);
+        cut.blob = without_specks(&memory.smoothness.cut(&cut.evidence));
+        cut.blob.paint(&mut mask, 1.0);
+        let own = Histogram::of(&sketch.bins, mask.cells().iter().copied());
+        if turn + 1 < TURNS {
+            colours.blend(1.0, &own, TURN_WEIGHT);
+        } else {
+            memory.colours.blend(COLOUR_KEPT, &own, 1.0);
+        }
     }
-
-    memory.colours.blend(t!("MCKEEP", 0.92), &own_colours, 1.0);
-    let (soft, keep) = (t!("MBSOFT", 0.5), t!("MBKEEP", 0.5));
-    side.combine(&cut.evidence, |side, evidence| side + soft * ((evidence / 2.0).clamp(-1.0, 1.0) - side));
-    past.iter().for_each(|past| side.combine(past, |now, past| now + keep * (past - now)));
-    memory.belief = Some((window, side));
+    memory.mask = Some((window, mask));
     cut
 }
 
 /// The tracker's term: the object lies in its coarse outline or near it, and not nearer to another's.
 fn place(frame: &Sketched, sketch: &Sketch) -> Raster<f32> {
-    let (reach_in, reach_out) =
-        (t!("MIN0", 3.0) + t!("MIN1", 0.1) * sketch.radius, t!("MOUT0", 3.0) + t!("MOUT1", 0.2) * sketch.radius);
-    let (w_in, w_out, bias) = (t!("WIN", 0.3), t!("WOUT", 0.35), t!("WBIAS", -0.2));
-    let mut place = sketch
-        .depth
-        .map(|&depth| bias + if depth > 0.0 { w_in * (depth / reach_in).min(1.0) } else { w_out * depth / reach_out });
+    let per_pixel = DISTANCE_COST / (REACH + REACH_SHARE * sketch.radius);
+    let mut place = sketch.depth.map(|&depth| least(depth, 0.0) * per_pixel - AREA_COST);
     for other in frame.sketches.iter().filter(|other| !std::ptr::eq(*other, sketch)) {
         for (here, there) in sketch.window.shared_with(other.window) {
             if other.depth[there] > sketch.depth[here] {
-                place[here] -= t!("WOTHER", 4.0);
+                place[here] -= TRESPASS_COST;
             }
         }
     }
@@ -113,14 +115,9 @@ fn place(frame: &Sketched, sketch: &Sketch) -> Raster<f32> {
 fn without_specks(inside: &Raster<bool>) -> Blob {
     let parts = connected(inside);
     let largest = parts.iter().map(|part| part.area).fold(0.0, f32::max);
-    let body = parts
-        .iter()
-        .filter(|part| part.area >= t!("MPART", 0.1) * largest)
-        .fold(Rect::EMPTY, |rect, part| rect.union(&part.rect));
+    let body =
+        parts.iter().filter(|part| part.area >= SPECK * largest).fold(Rect::EMPTY, |rect, part| rect.union(&part.rect));
     let mut blob = Blob::default();
-    parts
-        .iter()
-        .filter(|part| part.rect.gap(&body) <= t!("MGAP", 0.2) * part.area.sqrt())
-        .for_each(|part| blob.absorb(part));
+    parts.iter().filter(|part| part.rect.gap(&body) <= part.area.sqrt()).for_each(|part| blob.absorb(part));
     blob
 }

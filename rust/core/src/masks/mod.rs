@@ -13,17 +13,17 @@ mod window;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use energy::{Cut, Memory, Reel};
-use sketch::Sketched;
+use energy::{Cut, Memory};
+use sketch::{Reel, Sketched};
 
+use crate::blobs::{Blob, Run};
 use crate::finder::Found;
 use crate::foreground::backdrop::Backdrop;
 use crate::foreground::{self, CELL};
 use crate::geometry::Vec2;
-use crate::objects::blobs::{Blob, Run};
 use crate::objects::roster::Object;
 use crate::raster::Raster;
-use crate::{Error, Result, t, threads};
+use crate::{Error, Result, threads};
 
 /// Cuts out the objects of a video. Frames come out in order, a bounded while after they went in.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ impl Cutter {
         let size = crate::finder::checked_size(width, height, rate)?;
         Ok(Self {
             size,
-            ahead: if look_ahead { t!("MAHEAD", 8.0) as usize } else { 0 },
+            ahead: if look_ahead { layers::LONGEST_SPAN } else { 0 },
             threads,
             backdrop: Backdrop::new(foreground::shape(size), CELL, rate),
             frames: VecDeque::new(),

@@ -10,7 +10,12 @@ use crate::foreground::backdrop::{Backdrop, Change};
 use crate::geometry::Rect;
 use crate::objects::roster::Object;
 use crate::raster::Raster;
-use crate::t;
+/// An object may reach beyond the tracker's box by so many pixels, plus this share of its radius.
+const MARGIN: f32 = 8.0;
+const MARGIN_SHARE: f32 = 0.45;
+/// Colours count for the object from so many pixels inside its outline, and fully so many pixels from there.
+const INSET: f32 = 1.0;
+const BLURRED: f32 = 4.0;
 
 /// One object's coarse outline, at the picture's resolution. The rasters have the window's shape.
 #[derive(Debug)]
@@ -45,22 +50,35 @@ pub struct Sketched {
 impl Sketched {
     /// Sketches the next frame, and lets the `backdrop` learn from it.
     pub fn new(found: Found, image: Raster<[u8; 3]>, backdrop: &mut Backdrop<3>) -> Self {
-        if found.judged.step.starts_shot {
-            backdrop.clear();
-        }
-        let (channels, mut change) = (colours::channels(&image), Change::default());
-        backdrop.compare(&found.judged.step.camera, &channels, &mut change);
+        let mut change = Change::default();
+        backdrop.compare(&found.judged.step, &image, colours::channels, &mut change);
         let sketches = found.objects.iter().map(|object| sketch(object, &image, backdrop, &change)).collect();
         backdrop.learn(&found.covered);
-        let [brightness, ..] = channels;
+        let brightness = image.map(|&pixel| colours::channels(pixel)[0]);
         Self { found, image, brightness, sketches }
+    }
+}
+
+/// The frame that is cut, among those before and after it.
+#[derive(Debug, Clone, Copy)]
+pub struct Reel<'a> {
+    /// The frames, in order.
+    pub frames: &'a [Sketched],
+    /// The place of the one that is cut.
+    pub now: usize,
+}
+
+impl<'a> Reel<'a> {
+    /// The frame that is cut.
+    pub fn frame(&self) -> &'a Sketched {
+        &self.frames[self.now]
     }
 }
 
 fn sketch(object: &Object, image: &Raster<[u8; 3]>, backdrop: &Backdrop<3>, change: &Change) -> Sketch {
     let area = if object.blob.area > 0.0 { object.blob.area } else { object.rect.area() / 2.0 };
     let radius = area.sqrt() * CELL / 2.0;
-    let margin = t!("MMARGIN0", 8.0) + t!("MMARGIN", 0.6) * radius;
+    let margin = MARGIN + MARGIN_SHARE * radius;
     let cells = Window::covering(&object.rect.union(&object.blob.rect).grown(margin / CELL), change.vote.shape());
     let window = Window::covering(
         &Rect { min: cells.origin() * CELL, max: (cells.origin() + cells.size()) * CELL },
@@ -72,13 +90,13 @@ fn sketch(object: &Object, image: &Raster<[u8; 3]>, backdrop: &Backdrop<3>, chan
     let (mut outline, mut changed, trust) = (cells.crop(&outline), cells.crop(&change.vote), cells.crop(&change.trust));
     let shadow = shadows::shadow(backdrop, cells, &outline, &trust);
     outline.combine(&shadow, |inside, shadow| inside && !shadow);
-    let dark = t!("SHADE", 1.0);
-    changed.combine(&shadow, |vote, shadow| if shadow { -dark } else { vote });
+
+    changed.combine(&shadow, |vote, shadow| if shadow { -1.0 } else { vote });
     changed.combine(&trust, |vote, trust| vote * trust);
 
     let depth = window.enlarge(&depth(&outline).map(|depth| depth * CELL), CELL);
     let bins = colours::bins(&window.crop(image));
-    let (inset, soft) = (t!("MINSET", 1.0), t!("MSOFT", 4.0));
-    let colours = Histogram::of(&bins, &depth.map(|depth| ((depth - inset) / soft).clamp(-1.0, 1.0)));
+
+    let colours = Histogram::of(&bins, depth.cells().iter().map(|depth| ((depth - INSET) / BLURRED).clamp(-1.0, 1.0)));
     Sketch { window, radius, depth, bins, colours, changed: window.enlarge(&changed, CELL) }
 }

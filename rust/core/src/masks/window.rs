@@ -62,6 +62,6 @@ impl Window {
 
     /// A `map` of the window in cells of `cell` pixels, interpolated to pixels.
     pub fn enlarge(&self, map: &Raster<f32>, cell: f32) -> Raster<f32> {
-        map.resampled((self.width, self.height), Vec2::repeat(cell.recip()), Vec2::repeat(0.5 / cell - 0.5))
+        map.resampled((self.width, self.height), cell.recip(), 0.5 / cell - 0.5)
     }
 }

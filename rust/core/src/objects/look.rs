@@ -2,7 +2,7 @@
 
 use nalgebra::SMatrix;
 
-use super::blobs::Blob;
+use crate::blobs::Blob;
 use crate::raster::Raster;
 
 const BANDS: usize = 3;

@@ -1,7 +1,14 @@
-//! From foreground to objects that can be counted.
+//! From foreground to objects that can be counted: pieces, tracks, and the roster of those that are reported.
+//!
+//! Lengths are in cells of the foreground map.
 
-pub mod blobs;
+mod assignment;
 mod look;
+mod parts;
 pub mod pieces;
 pub mod roster;
+mod sighting;
+mod splitting;
+mod steadying;
+pub mod track;
 pub mod tracks;

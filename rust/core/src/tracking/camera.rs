@@ -6,7 +6,6 @@ use super::spacing;
 use crate::geometry::Vec2;
 use crate::motion::{AFFINE, HOMOGRAPHY, Motion, SIMILARITY, Sample};
 use crate::statistics::{quantile, renewal};
-use crate::t;
 
 /// The fit looks at no more points than this.
 const MOST_SAMPLES: usize = 350;
@@ -18,12 +17,24 @@ const BLANK_COVER: f32 = 0.25;
 /// and do not come within this share of three of its sides.
 const SIDE_BAND: f32 = 0.1;
 
+/// A point's say in the middle of the picture, where 1 is added at the border; and if it was never calm.
+const CENTRAL_SAY: f32 = 0.15;
+const RESTLESS_SAY: f32 = 0.1;
+/// The noise is the miss that this share of the points stays under, as most of the rest may lie on objects.
+const NOISE_SHARE: f32 = 0.4;
+/// Points that miss by more than so many times the noise are no background,
+const TOLERANCE: f32 = 3.0;
+/// but that tolerance stays within these pixels.
+const TOLERANCES: (f32, f32) = (0.15, 3.0);
+/// Seconds over which a point's calm is averaged.
+const CALM_MEMORY: f32 = 0.6;
+
 /// Fits the map of the background from one frame to the next.
 #[derive(Debug, Clone, Default)]
 pub struct Camera {
     /// The latest map.
     pub motion: Motion,
-    /// The median distance by which the map misses a point, in pixels.
+    /// The typical distance by which the map misses a point, in pixels.
     pub noise: f32,
     samples: Vec<Sample>,
     scratch: Vec<f32>,
@@ -37,7 +48,7 @@ impl Camera {
     pub fn update(&mut self, points: &mut [Point], segments: &[Segment], size: Vec2, elapsed: f32) {
         let say = |point: &Point| {
             let outward = (point.position.component_div(&size) * 2.0).add_scalar(-1.0).abs().max();
-            (t!("CB", 0.15) + outward * outward) * (t!("CH", 0.1) + point.calm)
+            (CENTRAL_SAY + outward * outward) * (RESTLESS_SAY + point.calm)
         };
         let claim = |segment: &Segment| {
             segment.spread.norm() * points.iter().filter(|p| p.segment == segment.id).map(say).sum::<f32>()
@@ -49,18 +60,13 @@ impl Camera {
         self.motion = widest.map(|(_, motion)| motion).unwrap_or_default();
         if is_blank(points, size) {
             self.motion = Motion::default();
-            self.noise = 0.0;
         } else if points.len() < FEWEST_FOR_PERSPECTIVE {
-            self.motion = self.motion.fitted::<SIMILARITY>(&self.samples, 1.0);
-            self.noise = self.median_miss();
+            self.refine::<SIMILARITY>(2.0);
         } else {
-            let loose = (t!("CL", 3.0) * self.median_miss()).clamp(t!("CL0", 0.3), 5.0);
-            self.motion = self.motion.fitted::<AFFINE>(&self.samples, loose);
-            let tight = (t!("CT", 3.0) * self.median_miss()).clamp(t!("CT0", 0.15), 3.0);
-            self.motion = self.motion.fitted::<HOMOGRAPHY>(&self.samples, tight);
-            self.noise = self.median_miss();
+            self.refine::<AFFINE>(2.0);
+            self.refine::<HOMOGRAPHY>(1.0);
         }
-        let (share, tolerance) = (renewal(elapsed, t!("CM", 0.6)), (t!("CC", 3.0) * self.noise).max(0.15));
+        let (share, tolerance) = (renewal(elapsed, CALM_MEMORY), self.tolerance());
         for point in points {
             let stray = point.position - self.motion.apply(point.origin());
             let calm = 1.0 / (1.0 + stray.norm_squared() / (tolerance * tolerance));
@@ -69,11 +75,17 @@ impl Camera {
         }
     }
 
-    /// The miss that a third of the points stay under, as the median if only half of them were background.
-    fn median_miss(&mut self) -> f32 {
+    fn refine<const N: usize>(&mut self, leniency: f32) {
+        let tolerance = leniency * self.tolerance();
+        self.motion = self.motion.fitted::<N>(&self.samples, tolerance);
+    }
+
+    /// Measures the noise under the present map, and returns the miss up to which a point is background.
+    fn tolerance(&mut self) -> f32 {
         self.scratch.clear();
         self.scratch.extend(self.samples.iter().map(|sample| self.motion.residual(sample.from, sample.to)));
-        quantile(&mut self.scratch, t!("CQ", 0.4)).unwrap_or_default().sqrt()
+        self.noise = quantile(&mut self.scratch, NOISE_SHARE).unwrap_or_default().sqrt();
+        (TOLERANCE * self.noise).clamp(TOLERANCES.0, TOLERANCES.1)
     }
 }
 

@@ -23,8 +23,7 @@ pub struct Composition {
     pub flow: Vec2,
     /// The id of its segment.
     pub segment: u32,
-    /// How far its points have moved with the background lately, from 0 to 1.
-    pub calm: f32,
+
     /// g of (2).
     step: Vec2,
     /// h of the previous frame; none for a new composition.
@@ -36,10 +35,9 @@ pub struct Composition {
 impl Composition {
     /// (2) and (4), over `members`. Changes nothing if there are none.
     fn measure<'a>(&mut self, members: impl Iterator<Item = &'a Point>) {
-        let (sum, calm, count) =
-            members.fold((Vec2::zeros(), 0.0, 0.0), |(sum, calm, count), p| (sum + p.flow, calm + p.calm, count + 1.0));
+        let (sum, count) = members.fold((Vec2::zeros(), 0.0), |(sum, count), point| (sum + point.flow, count + 1.0));
         if count > 0.0 {
-            (self.step, self.calm) = (sum / count, calm / count);
+            self.step = sum / count;
             self.smooth();
         }
     }

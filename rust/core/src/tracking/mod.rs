@@ -5,6 +5,8 @@ pub mod compositions;
 pub mod points;
 pub mod segmentation;
 
+use std::sync::Arc;
+
 use camera::Camera;
 use compositions::{Composition, Compositions};
 use points::{Arrival, Point, Points};
@@ -13,10 +15,16 @@ use segmentation::{MOST_SEGMENTS, Segment, Segmentation};
 use crate::geometry::Vec2;
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::{Error, Result, t};
+use crate::{Error, Result};
 
 /// w of (1), in point spacings: the paper's 30 pixels at its picture size, near enough.
 const COMPOSITION_RADIUS: f32 = 1.5;
+
+/// A picture is divided into about so many cells for its points, each at least so many pixels wide.
+const CELLS: f32 = 1400.0;
+const LEAST_SPACING: f32 = 6.0;
+/// If less than this share of the points can be followed into a frame, it starts a shot.
+const CUT_SURVIVAL: f32 = 0.08;
 
 /// How everything moved from the previous frame into one frame.
 #[derive(Debug, Clone, Default)]
@@ -29,6 +37,8 @@ pub struct Step {
     pub camera: Motion,
     /// By how many pixels that map typically misses a background point.
     pub noise: f32,
+    /// The slightly blurred brightness.
+    pub image: Arc<Raster<u8>>,
     /// The points, in order of id.
     pub points: Vec<Point>,
     /// The compositions.
@@ -46,12 +56,12 @@ pub struct MotionTracker {
     compositions: Compositions,
     segmentation: Segmentation,
     camera: Camera,
-    previous: Raster<f32>,
+    previous: Arc<Raster<u8>>,
 }
 
 /// The distance between neighbouring points in a picture of `size`, in pixels.
 pub fn spacing(size: Vec2) -> f32 {
-    (size.product() / t!("NP", 1400.0)).sqrt().round().max(t!("MINSP", 6.0))
+    (size.product() / CELLS).sqrt().round().max(LEAST_SPACING)
 }
 
 impl MotionTracker {
@@ -71,7 +81,7 @@ impl MotionTracker {
             compositions: Compositions::new(size, COMPOSITION_RADIUS * spacing(size)),
             segmentation: Segmentation::new(segments),
             camera: Camera::default(),
-            previous: Raster::default(),
+            previous: Arc::default(),
         })
     }
 
@@ -80,16 +90,17 @@ impl MotionTracker {
         &self.points.list
     }
 
-    /// Takes the frame at `time`: where each of [`Self::points`] arrived, and each pixel's corner strength.
-    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32], image: Raster<f32>) -> Result<Step> {
+    /// Takes the frame at `time`: where each of [`Self::points`] arrived, each pixel's corner strength,
+    /// and the slightly blurred brightness.
+    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32], image: Raster<u8>) -> Result<Step> {
         if arrivals.len() != self.points.list.len() {
             return Err(Error::Shape("the flow"));
         }
-        if corners.len() != self.size.x as usize * self.size.y as usize {
-            return Err(Error::Shape("the corner map"));
+        if image.bounds().max != self.size || corners.len() != image.cells().len() {
+            return Err(Error::Shape("the picture"));
         }
         let elapsed = (time - std::mem::replace(&mut self.time, time)).max(0.0) as f32;
-        let starts_shot = self.points.advance(arrivals) < t!("CUT", 0.08);
+        let starts_shot = self.points.advance(arrivals) < CUT_SURVIVAL;
         if starts_shot {
             self.points.list.clear();
         }
@@ -102,13 +113,15 @@ impl MotionTracker {
         self.compositions.advance(points);
         self.camera.update(points, &self.segmentation.list, self.size, elapsed);
         self.points.drop_dragged(&self.previous, &image, &self.camera.motion);
-        self.previous = image;
+        self.previous = Arc::new(image);
+        self.points.thin(corners);
         self.points.top_up(corners, &self.camera.motion);
         Ok(Step {
             size: self.size,
             starts_shot,
             camera: self.camera.motion,
             noise: self.camera.noise,
+            image: self.previous.clone(),
             points: self.points.list.clone(),
             compositions: self.compositions.list.clone(),
             segments: self.segmentation.list.clone(),

@@ -3,10 +3,22 @@
 use crate::geometry::Vec2;
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::t;
 
 /// Pixels along the picture's edge where the flow window does not fit.
 const MARGIN: usize = 3;
+
+/// A point is lost if its windows differ by more grey levels than this, plus its gradient,
+const WORST_MISMATCH: f32 = 12.0;
+/// or if the way back misses its start by more pixels than this.
+const WORST_ROUND_TRIP: f32 = 0.7;
+/// The least strength of a new point. An old one is kept down to half of it.
+const FAINTEST: f32 = 1.0;
+/// A point that leaves the camera's motion by so many pixels must prove that it moves, on a patch of this side:
+const STRAY: f32 = 1.0;
+const PATCH: usize = 4;
+/// the camera's motion must leave so many times its own mismatch, plus so many grey levels.
+const PROOF_RATIO: f32 = 1.3;
+const PROOF_LEVELS: f32 = 0.5;
 
 /// A point, followed from the previous frame into this one.
 #[derive(Debug, Clone, Copy, Default)]
@@ -54,15 +66,17 @@ pub struct Points {
     pub list: Vec<Point>,
     size: Vec2,
     spacing: usize,
-    /// The position of a point in each cell of half the spacing.
+    /// The pixels that are within half a spacing of a point.
     taken: Raster<bool>,
+    /// The number of points in each cell.
+    crowd: Raster<u8>,
     next_id: u64,
 }
 
 impl Points {
     /// No points yet, in a picture of `size`, to be kept about `spacing` pixels apart.
     pub fn new(size: Vec2, spacing: usize) -> Self {
-        Self { list: Vec::new(), size, spacing, taken: Raster::default(), next_id: 1 }
+        Self { list: Vec::new(), size, spacing, taken: Raster::default(), crowd: Raster::default(), next_id: 1 }
     }
 
     /// Moves the points to their `arrivals`, dropping those that were lost. Returns the share that was kept.
@@ -75,18 +89,18 @@ impl Points {
             point.age = point.age.saturating_add(1);
             arrival.position >= first
                 && arrival.position <= last
-                && arrival.mismatch <= t!("MM0", 12.0) + t!("MM1", 1.0) * point.strength.sqrt()
-                && arrival.round_trip <= t!("RT", 0.7)
+                && arrival.mismatch <= WORST_MISMATCH + point.strength.sqrt()
+                && arrival.round_trip <= WORST_ROUND_TRIP
         });
         self.list.len() as f32 / before.max(1) as f32
     }
 
     /// Drops points that have left the `camera`'s motion although that motion explains their patch as well.
     /// The coarse levels of the flow's pyramid drag such points along with a neighbouring object.
-    pub fn drop_dragged(&mut self, before: &Raster<f32>, after: &Raster<f32>, camera: &Motion) {
+    pub fn drop_dragged(&mut self, before: &Raster<u8>, after: &Raster<u8>, camera: &Motion) {
         self.list.retain(|point| {
             let calm = camera.apply(point.origin());
-            if (calm - point.position).norm() < t!("DRAG0", 1.0) {
+            if (calm - point.position).norm() < STRAY {
                 return true;
             }
             let was = patch(before, point.origin());
@@ -99,65 +113,82 @@ impl Points {
                     .sum::<f32>()
                     / (PATCH * PATCH) as f32
             });
-            calm > t!("DRAG1", 1.3) * own + t!("DRAG2", 0.5)
+            calm > PROOF_RATIO * own + PROOF_LEVELS
         });
     }
 
-    /// Drops points that crowd an older one or have faded, and starts one at the best corner of each empty cell.
-    ///
-    /// A new point has no flow of its own, so it takes the `camera`'s as the guess for its first step.
-    pub fn top_up(&mut self, corners: &[f32], camera: &Motion) {
+    /// Drops the points that have faded in the map of `corners`, or that crowd older ones.
+    pub fn thin(&mut self, corners: &[f32]) {
         let (width, height) = (self.size.x as usize, self.size.y as usize);
-        let faintest = t!("FAINT", 1.0);
-        let reach = self.spacing as f32 * t!("REACH", 0.5);
-        let block = |taken: &mut Raster<bool>, at: Vec2| {
-            let ((left, top), (right, bottom)) =
-                (taken.nearest(at.add_scalar(-reach)), taken.nearest(at.add_scalar(reach)));
-            (top..=bottom).for_each(|y| taken.row_mut(y)[left..=right].fill(true));
-        };
-        let (columns, rows) = (width.div_ceil(self.spacing), height.div_ceil(self.spacing));
-        let mut crowd = Raster::filled(columns, rows, 0u8);
+        self.crowd.reset(width.div_ceil(self.spacing), height.div_ceil(self.spacing), 0);
         self.taken.reset(width, height, false);
         self.list.retain_mut(|point| {
             let (x, y) = self.taken.nearest(point.position);
-            let count = &mut crowd[(x / self.spacing, y / self.spacing)];
+            let count = &mut self.crowd[(x / self.spacing, y / self.spacing)];
             point.strength = corners[y * width + x];
-            let kept = point.strength >= faintest / 2.0 && (*count == 0 || (*count == 1 && !self.taken[(x, y)]));
+            let kept = point.strength >= FAINTEST / 2.0 && (*count == 0 || (*count == 1 && !self.taken[(x, y)]));
             if kept {
                 *count += 1;
-                block(&mut self.taken, point.position);
+                take(&mut self.taken, (x, y), self.spacing / 2);
             }
             kept
         });
+    }
+
+    /// After [`Self::thin`], starts a point at the best of the `corners` in each empty cell.
+    ///
+    /// A new point has no flow of its own, so it takes the `camera`'s as the guess for its first step.
+    pub fn top_up(&mut self, corners: &[f32], camera: &Motion) {
+        let ((width, height), spacing) = (self.taken.shape(), self.spacing);
         let span = |cell: usize, end: usize| {
-            (cell * self.spacing).max(MARGIN)..((cell + 1) * self.spacing).min(end.saturating_sub(MARGIN))
+            (cell * spacing).max(MARGIN)..((cell + 1) * spacing).min(end.saturating_sub(MARGIN))
         };
-        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
-            if crowd[(column, row)] > 0 {
-                continue;
-            }
-            let mut best = (faintest, None);
-            for y in span(row, height) {
-                for x in span(column, width) {
-                    if corners[y * width + x] > best.0 && !self.taken[(x, y)] {
-                        best = (corners[y * width + x], Some(Vec2::new(x as f32, y as f32)));
+        for (cell, _) in self.crowd.cells().iter().enumerate().filter(|(_, count)| **count == 0) {
+            let (columns, rows) = (span(cell % self.crowd.width(), width), span(cell / self.crowd.width(), height));
+            let mut best = (FAINTEST, None);
+            for y in rows.filter(|_| !columns.is_empty()) {
+                let free = corners[y * width..][columns.clone()].iter().zip(&self.taken.row(y)[columns.clone()]);
+                for ((&strength, &taken), x) in free.zip(columns.start..) {
+                    if (strength > best.0) & !taken {
+                        best = (strength, Some((x, y)));
                     }
                 }
             }
-            if let (strength, Some(position)) = best {
-                let flow = camera.apply(position) - position;
-                self.list.push(Point { id: self.next_id, position, flow, strength, calm: 0.5, ..Point::default() });
+            if let (strength, Some((x, y))) = best {
+                let position = Vec2::new(x as f32, y as f32);
+                self.list.push(Point {
+                    id: self.next_id,
+                    position,
+                    flow: camera.flow(position),
+                    strength,
+                    calm: 0.5,
+                    ..Point::default()
+                });
                 self.next_id += 1;
-                block(&mut self.taken, position);
+                take(&mut self.taken, (x, y), spacing / 2);
             }
         }
     }
 }
 
-const PATCH: usize = 4;
+fn take(taken: &mut Raster<bool>, (x, y): (usize, usize), reach: usize) {
+    let columns = x.saturating_sub(reach)..(x + reach + 1).min(taken.width());
+    (y.saturating_sub(reach)..(y + reach + 1).min(taken.height()))
+        .for_each(|y| taken.row_mut(y)[columns.clone()].fill(true));
+}
 
-/// The pixels around `center`, interpolated.
-fn patch(image: &Raster<f32>, center: Vec2) -> [[f32; PATCH]; PATCH] {
-    let first = center.add_scalar(-(PATCH as f32 - 1.0) / 2.0);
-    std::array::from_fn(|y| std::array::from_fn(|x| image.sample(first + Vec2::new(x as f32, y as f32))))
+/// The pixels around `center`, interpolated. At the picture's edge they are the nearest that there are.
+fn patch(image: &Raster<u8>, center: Vec2) -> [[f32; PATCH]; PATCH] {
+    let last = image.bounds().max.add_scalar(-(PATCH as f32) - 1.0);
+    if last.min() < 0.0 {
+        return Default::default();
+    }
+    let first = center.add_scalar(-(PATCH as f32 - 1.0) / 2.0).zip_map(&last, |at, last| at.max(0.0).min(last));
+    let (left, top) = (first.x as usize, first.y as usize);
+    let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+    let rows: [[f32; PATCH]; PATCH + 1] = std::array::from_fn(|y| {
+        let row = &image.row(top + y)[left..][..=PATCH];
+        std::array::from_fn(|x| mix(row[x].into(), row[x + 1].into(), first.x - left as f32))
+    });
+    std::array::from_fn(|y| std::array::from_fn(|x| mix(rows[y][x], rows[y + 1][x], first.y - top as f32)))
 }

@@ -62,6 +62,11 @@ impl Blob {
         rows.map(|run| (rect.max.x.min(run.end as f32) - rect.min.x.max(run.start as f32)).max(0.0)).sum()
     }
 
+    /// The sum of `values` over its cells.
+    pub fn sum(&self, values: &Raster<f32>) -> f32 {
+        self.runs.iter().flat_map(|run| &values.row(run.y)[run.start..run.end]).sum()
+    }
+
     /// The mean of its cells' middles.
     pub fn center(&self) -> Vec2 {
         let moment = |run: &Run| {

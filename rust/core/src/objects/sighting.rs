@@ -1,0 +1,112 @@
+//! A track in one frame, and how far it stands out from the scene's clutter.
+
+use nalgebra::Vector4;
+
+use super::pieces::{Dot, Piece};
+use super::track::Track;
+use crate::blobs::Blob;
+use crate::foreground::CELL;
+use crate::foreground::movement::Judged;
+use crate::geometry::{Rect, Vec2};
+
+/// A point that was followed for fewer seconds counts for less: ripples and leaves are soon lost.
+const LASTING: f32 = 0.5;
+/// A point's significance counts up to this.
+const MOST_SIGNIFICANT: f32 = 4.0;
+/// At this mean significance, a piece is as likely to be a thing as water or parallax.
+const DOUBTFUL: f32 = 2.5;
+/// That mean counts so many more points, of no significance.
+const DOUBT_POINTS: f32 = 3.0;
+/// Each so many pixels a second of the background's unrest call for as much evidence again, up to a limit.
+const UNREST: f32 = 2.0;
+const MOST_UNREST: f32 = 5.0;
+/// A box within so many cells of a side of the picture touches it.
+const BORDER: f32 = 4.0;
+/// For each side that it touches, a doubtful piece in a restless scene needs so many times the evidence more.
+const BORDER_COST: f32 = 4.0;
+/// Points just outside a thing move with it. So a box from points alone is shrunk by this share, up to so many cells.
+const HALO: f32 = 0.05;
+const WIDEST_HALO: f32 = 1.5;
+
+/// Sums over frames of what speaks for a track, and the number of those frames.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Evidence(pub Vector4<f32>);
+
+impl Evidence {
+    /// The evidence of one frame.
+    fn new(salience: f32, prominence: f32, doubt: f32) -> Self {
+        Self(Vector4::new(salience, prominence, doubt, 1.0))
+    }
+
+    /// The mean mass over the scene's clutter, as if there were `empty` more frames without any.
+    pub fn salience(&self, empty: f32) -> f32 {
+        self.0.x / (self.0.w + empty)
+    }
+
+    /// The same for the mass as far as the scene is restless, by which tracks compete there.
+    pub fn prominence(&self, empty: f32) -> f32 {
+        self.0.y / (self.0.w + empty)
+    }
+
+    /// How likely the motion is that of water or parallax, from 0 to 1.
+    pub fn doubt(&self) -> f32 {
+        self.0.z / self.0.w.max(f32::EPSILON)
+    }
+}
+
+/// A track in one frame.
+#[derive(Debug, Clone)]
+pub struct Sighting {
+    /// The track's key.
+    pub key: u64,
+    /// Its box.
+    pub rect: Rect,
+    /// Its cells, unless it is hidden.
+    pub blob: Option<Blob>,
+    /// Its step from the previous frame.
+    pub step: Vec2,
+    /// What speaks for it.
+    pub evidence: Evidence,
+    /// Whether it rests, or is hidden or crowded, so that little evidence is to be expected.
+    pub excused: bool,
+}
+
+impl Sighting {
+    /// `track` in the frame `judged`, whose map has `bounds`, and which took `period` seconds.
+    pub fn new(track: &Track, judged: &Judged, bounds: &Rect, period: f32) -> Self {
+        let nothing = Piece::default();
+        let piece = track.piece.as_ref().unwrap_or(&nothing);
+        let lasting = |dot: &Dot| dot.moving * (dot.steps * period / LASTING).min(1.0);
+        let mass = piece.stir
+            + piece.dots.iter().map(|dot| lasting(dot) * dot.significance.min(MOST_SIGNIFICANT).sqrt()).sum::<f32>();
+        let significance: f32 =
+            piece.dots.iter().map(|dot| lasting(dot) * dot.significance.min(2.0 * MOST_SIGNIFICANT)).sum();
+        let doubt = 1.0 / (1.0 + (significance / (piece.moving_points() + DOUBT_POINTS) / DOUBTFUL).powi(4));
+
+        let clutter = 1.0 + (judged.unrest / period).min(MOST_UNREST) / UNREST;
+        let restless = 1.0 - clutter.recip();
+        let clearances = [track.rect.min - bounds.min, bounds.max - track.rect.max];
+        let sides = clearances.iter().flatten().filter(|&&clearance| clearance < BORDER).count() as f32;
+        let mass = mass / (1.0 + BORDER_COST * sides * restless * doubt);
+        Self {
+            key: track.key,
+            rect: track.rect.grown(-(HALO * track.rect.size().min()).min(WIDEST_HALO) * (1.0 - piece.crispness)),
+            blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
+            step: judged.step.camera.flow(track.rect.center() * CELL) / CELL + track.velocity,
+            evidence: Evidence::new(mass / clutter, mass * restless, doubt),
+            excused: track.resting > 0.0 || track.piece.is_none() || track.crowded,
+        }
+    }
+
+    /// Takes in `part`, which turned out to belong to the same thing, if it is all there is to see or touches the rest.
+    pub fn absorb(&mut self, part: Self) {
+        match (&mut self.blob, &part.blob) {
+            (None, Some(_)) => *self = Self { key: self.key, ..part },
+            (Some(own), Some(other)) if self.rect.gap(&part.rect) == 0.0 => {
+                own.absorb(other);
+                self.rect = self.rect.union(&part.rect);
+            }
+            _ => {}
+        }
+    }
+}

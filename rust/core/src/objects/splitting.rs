@@ -1,0 +1,106 @@
+//! When a connected piece of foreground is two things.
+
+use super::pieces::{Dot, Piece};
+use crate::geometry::Vec2;
+use crate::statistics::{median_vector, quantile};
+
+/// Only points that move this surely, and were followed for so many steps, tell of a rigid body.
+const STEADY_MOVING: f32 = 0.3;
+const STEADY_STEPS: f32 = 5.0;
+/// A body has at least so many of them, and this share of the piece's.
+const FEWEST_POINTS: f32 = 12.0;
+const SMALLEST_SHARE: f32 = 0.15;
+/// Two bodies' velocities differ by so many times the scatter within each, and by this share of the faster.
+const SEPARATION: f32 = 5.0;
+const SPEED_DIFFERENCE: f32 = 0.1;
+/// Within about so many cells of a point, all cells feel its pull alike.
+const PULL_CORE: f32 = 4.0;
+
+/// Below this crispness, an outline is too rough to judge by.
+const CRISP: f32 = 0.4;
+/// An upright figure's width over its height. Half a figure, beside a post, is slimmer.
+const SLIMMEST: f32 = 0.2;
+const STOUTEST: f32 = 0.7;
+/// The least share of its box that a figure fills.
+const FILLED: f32 = 0.35;
+/// The shorter of two figures has at least this share of the other's height, and they share at most this of their width.
+const LIKE_HEIGHT: f32 = 0.6;
+const SHARED_WIDTH: f32 = 0.3;
+/// A column between two figures has at most this share of the cells of the tallest on either side.
+const VALLEY: f32 = 0.6;
+
+/// Two pieces, if the points form two rigid bodies that slide past each other. Limbs are neither rigid nor large.
+/// `noise` is the speed that background points seem to have.
+pub fn by_motion(piece: &Piece, noise: f32) -> Option<Vec<Piece>> {
+    let steady: Vec<_> =
+        piece.dots.iter().filter(|dot| dot.moving > STEADY_MOVING && dot.steps >= STEADY_STEPS).collect();
+    let fewest = FEWEST_POINTS.max(steady.len() as f32 * SMALLEST_SHARE) as usize;
+    if steady.len() < 2 * fewest {
+        return None;
+    }
+    // Two medians, started from that of all points and that of the points furthest from it.
+    let main = median(&steady)?;
+    let far = scatter(&steady, main, 1.0 - SMALLEST_SHARE)?;
+    let strays: Vec<_> = steady.iter().copied().filter(|dot| (dot.velocity - main).norm() >= far).collect();
+    let (mut centers, mut sides) = ([main, median(&strays)?], [Vec::new(), Vec::new()]);
+    for _ in 0..3 {
+        let halves: (Vec<&Dot>, _) =
+            steady.iter().partition(|dot| (dot.velocity - centers[0]).norm() < (dot.velocity - centers[1]).norm());
+        sides = halves.into();
+        centers = [median(&sides[0])?, median(&sides[1])?];
+    }
+    let within = scatter(&sides[0], centers[0], 0.6)?.max(scatter(&sides[1], centers[1], 0.6)?);
+    let (between, fastest) = ((centers[0] - centers[1]).norm(), centers[0].norm().max(centers[1].norm()));
+    if sides.iter().any(|side| side.len() < fewest)
+        || between < SEPARATION * (within + noise) + SPEED_DIFFERENCE * fastest
+    {
+        return None;
+    }
+    sides
+        .iter_mut()
+        .zip(centers)
+        .for_each(|(side, center)| side.retain(|dot| (dot.velocity - center).norm() < between / 4.0));
+    let pull = |side: &[&Dot], at: Vec2| -> f32 {
+        side.iter().map(|dot| ((dot.position - at).norm_squared() + PULL_CORE * PULL_CORE).powi(-2)).sum()
+    };
+    Some(piece.split(2, |at| usize::from(pull(&sides[1], at) > pull(&sides[0], at))))
+}
+
+/// Two pieces, if the outline shows two upright figures that barely touch.
+pub fn at_valley(piece: &Piece) -> Option<Vec<Piece>> {
+    if piece.crispness <= CRISP {
+        return None;
+    }
+    let left = piece.blob.rect.min.x as usize;
+    let mut columns = vec![0.0f32; piece.blob.rect.size().x as usize];
+    piece.blob.cells().for_each(|(x, _)| columns[x - left] += 1.0);
+    let tallest = |columns: &[f32]| columns.iter().copied().fold(0.0, f32::max);
+    let depths = (1..columns.len()).map(|x| (columns[x] / tallest(&columns[..x]).min(tallest(&columns[x..])), x));
+    let (_, valley) = depths.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|deepest| deepest.0 < VALLEY)?;
+    Some(piece.split(2, |at| usize::from(at.x > (left + valley) as f32)))
+        .filter(|parts| side_by_side(&parts[0], &parts[1]))
+}
+
+/// Whether two pieces are upright figures of like height, one beside the other.
+pub fn side_by_side(a: &Piece, b: &Piece) -> bool {
+    let upright = |piece: &Piece| {
+        let size = piece.blob.rect.size();
+        piece.crispness > CRISP
+            && (SLIMMEST..STOUTEST).contains(&(size.x / size.y))
+            && piece.blob.area > FILLED * size.product()
+    };
+    let (least, most) = a.blob.rect.size().inf_sup(&b.blob.rect.size());
+    upright(a)
+        && upright(b)
+        && least.y > LIKE_HEIGHT * most.y
+        && a.blob.rect.intersection(&b.blob.rect).size().x < SHARED_WIDTH * least.x
+}
+
+fn median(dots: &[&Dot]) -> Option<Vec2> {
+    median_vector(&mut dots.iter().map(|dot| dot.velocity).collect::<Vec<_>>())
+}
+
+/// The distance from `center` that a `share` of the velocities stays within.
+fn scatter(dots: &[&Dot], center: Vec2, share: f32) -> Option<f32> {
+    quantile(&mut dots.iter().map(|dot| (dot.velocity - center).norm()).collect::<Vec<_>>(), share)
+}
