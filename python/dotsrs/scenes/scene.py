@@ -25,7 +25,8 @@ MOST_ACTORS = 255  # ids fit a byte
 HEDGE_NEARNESS = 1.7  # how many times further the hedge shifts than the backdrop
 SHADOW_DARKNESS = 0.4
 SHADOW_SLANT = np.array([[1, -0.6, 0], [0, 0.2, 0], [0, 0, 1]])  # lays an actor on the ground, behind and to the right
-QUALITY = "18"  # H.264 constant rate factor
+# With its macroblock tree, x264 gives other bytes from run to run.
+ENCODING = {"crf": "18", "preset": "veryfast", "mbtree": "0"}
 
 _NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((level + 0.5) / 256) for level in range(256)])
 _BACKDROP, _HEDGE, _TREE, _ACTORS, _NOISE = range(1, 6)  # separate streams of random numbers
@@ -124,7 +125,7 @@ class Scene:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file, av.open(file, "w") as container:
             rate = Fraction(self.rate).limit_denominator(1001)
-            stream = container.add_stream("libx264", rate, {"crf": QUALITY, "preset": "veryfast"})
+            stream = container.add_stream("libx264", rate, ENCODING)
             encoder = stream.codec_context
             encoder.width, encoder.height = self.size
             encoder.pix_fmt = "yuv444p" if encoder.width % 2 or encoder.height % 2 else "yuv420p"
