@@ -16,6 +16,8 @@ from dotsrs.video import Picture
 
 MARGIN = 1.25
 """A crop's side over the longer side of the box."""
+LEAST_EXTENT = 80
+"""Pixels. A smaller crop would show nothing more when magnified, and is often a mere limb, so it takes in more."""
 FILM_SIDE = 48
 """Pixels at which a thing's motion is measured."""
 Value = TypeVar("Value", np.uint8, np.float32)
@@ -48,7 +50,7 @@ class Glimpse:
     @property
     def extent(self) -> float:
         """The side, in pixels, of the square that is the thing's own frame."""
-        return MARGIN * max(*self.box[2:] - self.box[:2], 4.0)
+        return max(MARGIN * float(max(self.box[2:] - self.box[:2])), LEAST_EXTENT)
 
     def own(self, dots: Dots) -> Dots:
         """The points or compositions that lie on the thing."""

@@ -75,7 +75,7 @@ class Stretch:
     @cached_property
     def seconds(self) -> Doubles:
         """(STEPS,) the length of each step."""
-        return np.maximum(np.diff([moment.frame.time for moment in self.moments]), STEP_SECONDS)
+        return np.array([max(two.frame.time - one.frame.time, STEP_SECONDS) for one, two in pairwise(self.moments)])
 
     @cached_property
     def views(self) -> Doubles:

@@ -1,10 +1,13 @@
 """`limbs`: the edges at which parts of the object move past each other and past the background."""
 
+import numpy as np
+
 from dotsrs.arrays import Floats
 from dotsrs.recognition import grids
 from dotsrs.recognition.cue import Features
 from dotsrs.recognition.fisher import FisherCue
 from dotsrs.recognition.glimpses import Glimpse
+from dotsrs.recognition.stretches import STEPS
 
 CELL = 6
 """Pixels of the film."""
@@ -14,7 +17,13 @@ FAINT = 0.002
 
 class Limbs(FisherCue):
     def measure(self, glimpse: Glimpse) -> Features:
-        return grids.compact(grids.boundaries(glimpse.flows, CELL, spans=2))
+        outline = grids.gradients(glimpse.film[STEPS // 2], CELL)
+        return grids.compact(grids.boundaries(glimpse.flows, CELL, spans=3), outline)
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
-        return {"boundaries": grids.blocks(features[0], 2, faint=FAINT)}
+        boundaries, outline = features
+        middle = grids.blocks(boundaries[:, :, 2:4], 2, faint=FAINT)
+        return {
+            "boundaries": grids.blocks(boundaries, 3, faint=FAINT),
+            "outlines": np.hstack([grids.blocks(outline, 2, faint=grids.FAINT_GRADIENT)[:, :-2], middle]),
+        }
