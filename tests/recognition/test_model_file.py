@@ -6,15 +6,17 @@ import pytest
 
 from dotsrs import Recognizer, StoredFileError, storage
 from dotsrs.recognition import describe
+from dotsrs.recognition.model import Model
 
 
 @pytest.fixture(scope="module")
 def stored(training, tmp_path_factory):
     """The values and arrays of a model with each kind of codebook and classifier."""
     path = tmp_path_factory.mktemp("stored") / "model"
-    model = Recognizer("appearance,trajectories,travel").fit(*training)
-    assert all(model.weights_.values())
-    model.save(path)
+    cues = ["appearance", "trajectories", "travel"]
+    clips = describe(training[0], cues)
+    experts = {cue: Recognizer(cue).fit(clips, training[1]).model_.experts[cue] for cue in cues}
+    Model(("animal", "car", "person"), dict.fromkeys(cues, 1.0), experts, 0).save(path)
     return storage.load(path, "model", 1)[1:]
 
 
