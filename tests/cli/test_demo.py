@@ -18,3 +18,8 @@ def test_it_overwrites_nothing_of_the_users(cli, tmp_path):
     (tmp_path / "street.mp4").write_text("mine")
     assert cli("demo", "-o", tmp_path).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_track_counts_the_tracks_of_each_label(cli, demo, tmp_path):
+    ending = cli("track", demo / "unknown.mp4", "-o", tmp_path, "--model", demo / "things.model")
+    assert ending.out == f"{tmp_path / 'unknown'}: 1 track in 20 frames: animal 1\n"

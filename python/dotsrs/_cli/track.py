@@ -79,7 +79,9 @@ def _show(outcome: "Outcome") -> None:
     if summary := outcome.summary:
         note = {"skipped": " (from an earlier run)", "damaged": " (incomplete)"}.get(outcome.status, "")
         tracks, frames = _counted(len(summary["tracks"]), "track"), _counted(summary["frames"], "frame")
-        console.result(f"{outcome.folder}: {tracks} in {frames}{note}")
+        labels = Counter(track["label"] for track in summary["tracks"] if track["label"] is not None)
+        kinds = ", ".join(f"{label} {count}" for label, count in labels.most_common())
+        console.result(f"{outcome.folder}: {tracks} in {frames}{note}{kinds and f': {kinds}'}")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -2,11 +2,11 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import av
 
@@ -21,12 +21,10 @@ from dotsrs.frames import Frame
 from dotsrs.tracking import track
 from dotsrs.video import Source
 
-if TYPE_CHECKING:
-    from dotsrs.recognition.recognizer import Recognizer
-
 _log = logging.getLogger(__name__)
 
 Status = Literal["done", "skipped", "damaged", "failed"]
+Annotator = Callable[[Iterable[Frame]], Iterator[Frame]]
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Recipe:
 
     options: Mapping[str, Any]
     outputs: list[str]
-    model: "Recognizer | None"
+    annotate: Annotator | None
     settings: str
     force: bool
 
@@ -99,11 +97,11 @@ class Recipe:
         return "done", self._write(job, self.outputs, _new(job.folder))
 
     def _write(self, job: Job, outputs: list[str], destination: AbstractContextManager[Path]) -> Summary:
-        pictures = self.model is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)
+        pictures = self.annotate is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)
         with track(job.source, pictures=pictures, **self.options) as tracking, destination as folder:
             video = tracking.video
             _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
-            frames: Iterable[Frame] = tracking if self.model is None else self.model.annotate(tracking)
+            frames: Iterable[Frame] = tracking if self.annotate is None else self.annotate(tracking)
             footage = Footage(video.size, video.rate / self.options["every"], is_live(job.source))
             return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
 

@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import dotsrs
 from dotsrs import parallel
-from dotsrs.batch.job import Job, Outcome, Recipe
+from dotsrs.batch.job import Annotator, Job, Outcome, Recipe
 from dotsrs.batch.origin import digest, is_live
 from dotsrs.batch.places import place
 from dotsrs.errors import ArgumentError, DotsrsError
@@ -65,9 +66,9 @@ def track_batch(
     paged = report is not None
     wanted = {"tracks": True, "masks": masks, "video": video or paged, "clips": clips, "thumbnails": paged}
     wanted |= dict.fromkeys(_formats(format), True)
-    recognizer = None if model is None else dotsrs.Recognizer.load(model)
+    annotate = None if model is None else _annotator(model)
     settings = digest(dotsrs.__version__, masks, segments, span, selection, model and _file_digest(model))
-    recipe = Recipe(options, [name for name in WRITERS if wanted.get(name)], recognizer, settings, force)
+    recipe = Recipe(options, [name for name in WRITERS if wanted.get(name)], annotate, settings, force)
 
     if Path(output).exists() and not Path(output).is_dir():
         raise ArgumentError(f"{output}: it is a file, and the results need a folder")
@@ -96,6 +97,14 @@ def _formats(wishes: str | Iterable[str]) -> list[str]:
     if unknown := [name for name in names if name not in offered]:
         raise ArgumentError(f"{unknown[0]!r} is not a format: choose from {', '.join(offered)}")
     return names
+
+
+def _annotator(model: FilePath) -> Annotator:
+    """Not a `Recognizer`, whose scikit-learn takes longer to import than a short clip takes to track."""
+    from dotsrs.recognition.model import Model
+    from dotsrs.recognition.naming import annotate
+
+    return partial(annotate, Model.load(model))
 
 
 def _file_digest(path: FilePath) -> str:
