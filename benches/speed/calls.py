@@ -92,7 +92,8 @@ def match(path: str, query: str, exact: bool) -> dict:
     loaded, clip = Index.load(path), describe(query)
     table = Table(loaded.clips, None) if exact else loaded.table()
     patches = sum(len(view.patches) for stored in loaded.clips for view in stored.views)
-    return {"seconds": _timed(answers, table, clip, {"default": Refinements()}), "note": f"{patches} patches"}
+    seconds = min(_timed(answers, table, clip, {"default": Refinements()}) for _ in range(2))  # the first warms up
+    return {"seconds": seconds, "note": f"{patches} patches"}
 
 
 def load(kind: str, path: str) -> dict:

@@ -48,7 +48,7 @@ class Figures:
     note: str = ""
 
     def cells(self) -> list[str]:
-        rate = f"{self.frames / self.seconds:.4g}" if self.frames else ""
+        rate = f"{self.frames / self.seconds:.1f}" if self.frames else ""
         return [f"{self.seconds:.3g}", rate, f"{self.megabytes:.0f}"]
 
 
@@ -65,7 +65,7 @@ def lines(rows: list[Row], rounds: int) -> Iterator[str]:
         if row.peer:
             peer = best[row.peer]
             ratio = peer.seconds / ours.seconds * (ours.frames / peer.frames if ours.frames and peer.frames else 1)
-            beside = [row.peer.name, *peer.cells(), f"{ratio:.2f}"]
+            beside = [row.peer.name, *peer.cells(), f"{ratio:.3g}"]
             notes.append(peer.note and f"peer: {peer.note}")
         yield (
             "| "
