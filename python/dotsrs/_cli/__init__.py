@@ -46,9 +46,7 @@ def _dotsrs(
     """
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command line, and exit with its status."""
-    atexit.register(gc.freeze)  # spares a last search for garbage, a sixth of a short run
+def make_app() -> typer.Typer:
     app = typer.Typer(
         callback=_dotsrs,
         no_args_is_help=True,
@@ -58,4 +56,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     for command in _COMMANDS:
         app.command()(with_shared_options(command))
-    app(arguments, prog_name="dotsrs")
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line, and exit with its status."""
+    atexit.register(gc.freeze)  # spares a last search for garbage, a sixth of a short run
+    make_app()(arguments, prog_name="dotsrs")
