@@ -26,7 +26,7 @@ CROWD = [
 ]
 RECIPES: dict[str, Callable[[Path], object]] = {
     "1 s": lambda path: encode(path, [KTH], (160, 120), 25, 0.2),
-    "160x120": lambda path: encode(path, [KTH], (160, 120), 741, 0.2),
+    "160x120": lambda path: encode(path, [KTH], (160, 120), 741, 0.12, rate=15),
     "6 min": lambda path: loop(made("160x120"), path, 6),
     "10 min": lambda path: loop(made("160x120"), path, 10),
     "60 min": lambda path: loop(made("160x120"), path, 60),
@@ -63,9 +63,9 @@ class Footage:
 
     def labelled(self, name: str, labels: int, each: int) -> tuple[Path, list[Path]]:
         """A table with `each` clips for each of the first labels of a data set, and the clips."""
-        labels, each = (2, 2) if self.tiny else (labels, each)
+        name, labels, each = ("covers", 2, 2) if self.tiny else (name, labels, each)
         by_label: dict[str | None, list[Example]] = {}
-        for example in load_dataset(DATA / ("covers" if self.tiny else name) / "labels.csv"):
+        for example in load_dataset(DATA / name / "labels.csv"):
             by_label.setdefault(example.label, []).append(example)
         chosen = [example for examples in islice(by_label.values(), labels) for example in examples[:each]]
         table = CACHE / f"{name} {labels}x{each}.csv"
@@ -83,10 +83,12 @@ def made(name: str) -> Path:
     return path
 
 
-def encode(path: Path, sources: Iterable[Path], size: tuple[int, int], frames: int, megabits: float) -> None:
-    """The first frames of clips, one clip after another, scaled and saved as H.264 at 25 frames a second."""
+def encode(
+    path: Path, sources: Iterable[Path], size: tuple[int, int], frames: int, megabits: float, rate: int = 25
+) -> None:
+    """The first frames of clips, one clip after another, scaled and saved as H.264 at `megabits` a second."""
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", 25, {"preset": "veryfast"})
+        stream = container.add_stream("libx264", rate, {"preset": "veryfast"})
         encoder = stream.codec_context
         (encoder.width, encoder.height), encoder.bit_rate = size, round(megabits * 1e6)
         for frame in islice(chain.from_iterable(map(_decoded, sources)), frames):
