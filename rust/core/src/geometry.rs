@@ -51,6 +51,12 @@ impl Rect {
         Self { min: self.min + step, max: self.max + step }
     }
 
+    /// The box moved as little as it takes to cover `other`, if that is smaller, or to lie within it, if it is larger.
+    pub fn slid_over(&self, other: &Self) -> Self {
+        let (least, most) = (other.min - self.min).inf_sup(&(other.max - self.max));
+        self.shifted(Vec2::zeros().sup(&least).inf(&most))
+    }
+
     /// The box with each side moved out by `margin`.
     pub fn grown(&self, margin: f32) -> Self {
         Self { min: self.min.add_scalar(-margin), max: self.max.add_scalar(margin) }

@@ -11,12 +11,15 @@ use crate::statistics::quantile;
 use crate::tracking::{Step, spacing};
 
 /// The speed that a background point may seem to have for long: so many pixels a second, plus multiples of the
-/// median speed, of the camera's speed, and of the mean speed around the point.
-const SLOWEST: f32 = 3.0;
+/// typical speed, of the camera's speed, and of the mean speed around the point.
+const SLOWEST: f32 = 2.0;
 const PER_UNREST: f32 = 2.0;
 const PER_PAN: f32 = 0.02;
 const PER_NEIGHBOURHOOD: f32 = 0.2;
-/// That mean is taken on a grid of this pitch, in point spacings.
+/// The typical speed is the one that this share of the calm points stays under.
+const UNREST_SHARE: f32 = 0.55;
+const CALM: f32 = 0.15;
+/// The mean around a point is taken on a grid of this pitch, in point spacings.
 const NEIGHBOURHOOD: f32 = 4.0;
 /// The variance of a single step, in square pixels: a constant, a multiple of the inverse corner strength, and a
 /// multiple of the camera fit's variance.
@@ -51,7 +54,7 @@ pub struct Leg {
 pub struct Legs {
     /// The legs.
     pub list: Vec<Leg>,
-    /// Their median speed.
+    /// The typical speed of those in the background.
     pub unrest: f32,
 }
 
@@ -82,11 +85,12 @@ pub fn legs<'a>(
     Legs { list, unrest }
 }
 
-/// Sets each leg's significance, and returns their median speed.
+/// Sets each leg's significance, and returns the typical speed in the background.
 fn weigh(step: &Step, legs: &mut [Leg], period: f32) -> f32 {
     let seen = || step.points.iter().zip(legs.iter()).filter(|(_, leg)| leg.steps > 0.0);
-    let unrest = quantile(&mut seen().step_by(5).map(|(_, leg)| leg.velocity.norm()).collect::<Vec<_>>(), 0.5)
-        .unwrap_or_default();
+    let calm = seen().step_by(5).filter(|(point, _)| point.calm > CALM);
+    let unrest =
+        quantile(&mut calm.map(|(_, leg)| leg.velocity.norm()).collect::<Vec<_>>(), UNREST_SHARE).unwrap_or_default();
     let mut around = Field::new(step.size, NEIGHBOURHOOD * spacing(step.size));
     seen().for_each(|(point, leg)| around.add(point.position, [leg.velocity.norm()], leg.steps));
     around.settle(1, 1.0);

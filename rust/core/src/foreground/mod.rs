@@ -21,7 +21,7 @@ const BLURS: usize = 2;
 /// The weight of no verdict, which prevails where there are no points.
 const NO_VERDICT: f32 = 0.08;
 /// The points' verdict from which a cell is foreground, and from which the backdrop does not learn from it.
-const LEAST_MOVING: f32 = 0.02;
+const LEAST_MOVING: f32 = 0.08;
 const COVERING: f32 = 0.2;
 /// A change counts so many times as much as its absence, since a thing may well be as bright as what is behind it.
 const CHANGE_WEIGHT: f32 = 2.0;

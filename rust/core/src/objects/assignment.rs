@@ -14,8 +14,10 @@ const WHOLE_SHARE: f32 = 0.4;
 const SLACK: f32 = 0.4;
 const SLACK_RATE: f32 = 0.8;
 /// Weights in a bid, beside a presence of at most 2: of the same look, and of a track that has moved for a second.
-const LOOK_WEIGHT: f32 = 4.0;
+const LOOK_WEIGHT: f32 = 7.0;
 const AGE_WEIGHT: f32 = 0.5;
+/// What turning right round takes from a bid.
+const TURN_COST: f32 = 2.0;
 /// What each second of being hidden takes from a bid.
 const HIDDEN_COST: f32 = 0.5;
 /// A track is seen in a shared piece if the others leave room for this share of it.
@@ -35,7 +37,7 @@ struct Bid {
 pub fn claims(tracks: &[Track], pieces: &[Piece], brightness: &Raster<f32>) -> Vec<Vec<usize>> {
     let mut bids = Vec::new();
     for (place, piece) in pieces.iter().enumerate() {
-        let mut look = None;
+        let mut traits = None;
         for (index, track) in tracks.iter().enumerate() {
             let (presence, whole) = (track.presence(piece), piece.blob.area > WHOLE_SHARE * track.area);
             let slack =
@@ -43,9 +45,12 @@ pub fn claims(tracks: &[Track], pieces: &[Piece], brightness: &Raster<f32>) -> V
             if presence > LEAST_PRESENCE
                 || (whole && piece.blob.area_in(&track.rect.grown(slack)) > LEAST_PRESENCE * track.area)
             {
-                let likeness = track.look.likeness(look.get_or_insert_with(|| Look::of(&piece.blob, brightness)));
-                let fit =
-                    presence + LOOK_WEIGHT * likeness + AGE_WEIGHT * track.moved.min(1.0) - HIDDEN_COST * track.hidden;
+                let (look, velocity) =
+                    traits.get_or_insert_with(|| (Look::of(&piece.blob, brightness), piece.velocity()));
+                let (likeness, turn) =
+                    (track.look.likeness(look), velocity.map_or(0.5, |velocity| turn(track.velocity, velocity)));
+                let fit = presence - TURN_COST * turn + LOOK_WEIGHT * likeness + AGE_WEIGHT * track.moved.min(1.0)
+                    - HIDDEN_COST * track.hidden;
                 bids.push(Bid { track: index, piece: place, presence, fit: whole.then_some(fit) });
             }
         }
@@ -66,6 +71,11 @@ pub fn claims(tracks: &[Track], pieces: &[Piece], brightness: &Raster<f32>) -> V
     claims
 }
 
+/// How much two velocities differ, from 0 to 1 for opposite ones.
+fn turn(a: Vec2, b: Vec2) -> f32 {
+    (a - b).norm() / (a.norm() + b.norm()).max(f32::EPSILON)
+}
+
 /// Divides `piece` among the tracks that have met in it. Those for which it has no room are hidden behind the others.
 pub fn share(piece: Piece, claimants: &[usize], tracks: &mut [Track]) {
     let (mut room, mut seen) = (piece.blob.area, Vec::new());
@@ -83,7 +93,11 @@ pub fn share(piece: Piece, claimants: &[usize], tracks: &mut [Track]) {
     }
     let rects: Vec<_> = seen
         .iter()
-        .map(|&index| fitted_into(Rect::around(tracks[index].rect.center(), tracks[index].size), &piece.blob.rect))
+        .map(|&index| {
+            Rect::around(tracks[index].rect.center(), tracks[index].size)
+                .slid_over(&piece.blob.rect)
+                .intersection(&piece.blob.rect)
+        })
         .collect();
     // The fourth power makes each track's domain nearly a box.
     let remoteness = |rect: &Rect, at: Vec2| (at - rect.center()).component_div(&rect.size()).map(|d| d.powi(4)).sum();
@@ -94,10 +108,4 @@ pub fn share(piece: Piece, claimants: &[usize], tracks: &mut [Track]) {
     {
         (tracks[index].rect, tracks[index].piece) = (rect, (part.blob.area > 0.0).then_some(part));
     }
-}
-
-/// `rect`, moved as little as it takes to lie within `bounds`, and cut to them if it is larger.
-fn fitted_into(rect: Rect, bounds: &Rect) -> Rect {
-    let push = (bounds.min - rect.min).sup(&Vec2::zeros()) + (bounds.max - rect.max).inf(&Vec2::zeros());
-    rect.shifted(push).intersection(bounds)
 }

@@ -20,7 +20,7 @@ const LARGE: f32 = 5.0;
 /// Parts hang above one another more often than they float side by side, so a vertical gap counts this much.
 const VERTICAL: f32 = 0.5;
 /// A part under this share of the whole's area is expected anywhere, if its velocity is within this share too.
-const TWIN: f32 = 0.33;
+const TWIN: f32 = 0.2;
 /// A part with less than this share of the whole's mass, or less than so many moving points, may move as it likes.
 const LIMB_SHARE: f32 = 0.2;
 const LIMB_MASS: f32 = 2.0;

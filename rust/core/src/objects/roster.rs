@@ -16,7 +16,7 @@ const LOOK_AHEAD_FRAMES: (usize, usize) = (4, 30);
 /// Seconds over which past evidence counts.
 const MEMORY: f32 = 1.0;
 /// Evidence is averaged as if there were so many more seconds without any, so that a flash does not count.
-const PROBATION: f32 = 0.3;
+const PROBATION: f32 = 0.4;
 /// The salience from which a track is reported.
 const SALIENT: f32 = 1.2;
 /// A doubtful track also needs this share of the greatest prominence in the frame.

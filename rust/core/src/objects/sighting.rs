@@ -85,12 +85,13 @@ impl Sighting {
 
         let clutter = 1.0 + (judged.unrest / period).min(MOST_UNREST) / UNREST;
         let restless = 1.0 - clutter.recip();
-        let clearances = [track.rect.min - bounds.min, bounds.max - track.rect.max];
+        let rect = if track.crowded || track.piece.is_none() { track.rect } else { piece.blob.rect };
+        let clearances = [rect.min - bounds.min, bounds.max - rect.max];
         let sides = clearances.iter().flatten().filter(|&&clearance| clearance < BORDER).count() as f32;
         let mass = mass / (1.0 + BORDER_COST * sides * restless * doubt);
         Self {
             key: track.key,
-            rect: track.rect.grown(-(HALO * track.rect.size().min()).min(WIDEST_HALO) * (1.0 - piece.crispness)),
+            rect: rect.grown(-(HALO * rect.size().min()).min(WIDEST_HALO) * (1.0 - piece.crispness)),
             blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
             step: judged.step.camera.flow(track.rect.center() * CELL) / CELL + track.velocity,
             evidence: Evidence::new(mass / clutter, mass * restless, doubt),

@@ -11,7 +11,7 @@ const STEADY_STEPS: f32 = 5.0;
 const FEWEST_POINTS: f32 = 12.0;
 const SMALLEST_SHARE: f32 = 0.15;
 /// Two bodies' velocities differ by so many times the scatter within each, and by this share of the faster.
-const SEPARATION: f32 = 5.0;
+const SEPARATION: f32 = 4.0;
 const SPEED_DIFFERENCE: f32 = 0.1;
 /// Within about so many cells of a point, all cells feel its pull alike.
 const PULL_CORE: f32 = 4.0;

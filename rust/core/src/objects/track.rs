@@ -19,7 +19,7 @@ const CROWDED_PULL: f32 = 0.4;
 const VELOCITY_MEMORY: f32 = 0.15;
 const SIZE_MEMORY: f32 = 0.3;
 const LOOK_MEMORY: f32 = 1.0;
-const OBSCURED_MEMORY: f32 = 1.0;
+const OBSCURED_MEMORY: f32 = 2.0;
 /// A track that shows less than this share of its usual area is obscured.
 const OBSCURED_SHARE: f32 = 0.6;
 /// The most seconds that a track may be hidden, and may rest.
@@ -35,7 +35,7 @@ const IN_VIEW: f32 = 0.3;
 pub struct Track {
     /// Tells it from all other tracks of the video; older ones have lower keys.
     pub key: u64,
-    /// Its box; a prediction until it is settled, and while it is hidden.
+    /// Its box, hidden parts included; a prediction until it is settled.
     pub rect: Rect,
     /// What is seen of it in this frame.
     pub piece: Option<Piece>,
@@ -129,7 +129,13 @@ impl Track {
         } else {
             self.area += (piece.blob.area - self.area) * share(SIZE_MEMORY);
             self.look.renew(&Look::of(&piece.blob, brightness), share(LOOK_MEMORY).max(period / (self.moved + period)));
-            (self.rect, self.unsure) = (seen, 0.0);
+            self.unsure = 0.0;
+            // What goes behind an obstacle keeps its size, and comes out on the other side.
+            self.rect = if obscured {
+                Rect::around(self.rect.center(), self.size.sup(&seen.size())).slid_over(&seen)
+            } else {
+                seen
+            };
         }
         if piece.mass() >= LEAST_MASS {
             (self.resting, self.moved) = (0.0, self.moved + period);

@@ -21,7 +21,7 @@ const SIDE_BAND: f32 = 0.1;
 const CENTRAL_SAY: f32 = 0.15;
 const RESTLESS_SAY: f32 = 0.1;
 /// The noise is the miss that this share of the points stays under, as most of the rest may lie on objects.
-const NOISE_SHARE: f32 = 0.4;
+const NOISE_SHARE: f32 = 0.33;
 /// Points that miss by more than so many times the noise are no background,
 const TOLERANCE: f32 = 3.0;
 /// but that tolerance stays within these pixels.
@@ -60,6 +60,7 @@ impl Camera {
         self.motion = widest.map(|(_, motion)| motion).unwrap_or_default();
         if is_blank(points, size) {
             self.motion = Motion::default();
+            self.samples.clear();
         } else if points.len() < FEWEST_FOR_PERSPECTIVE {
             self.refine::<SIMILARITY>(2.0);
         } else {
