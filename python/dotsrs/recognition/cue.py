@@ -23,10 +23,12 @@ class Cue(ABC):
 
     Attributes:
         every: it looks at one glimpse in this many, a power of two.
+        doubt: the nats of held-out likelihood that each unit of its weight must earn, beside other cues.
     """
 
     classifier: ClassVar[type[Classifier]] = Svm
     every: ClassVar[int] = 1
+    doubt: ClassVar[float] = 0
 
     @abstractmethod
     def measure(self, glimpse: Glimpse) -> Features:

@@ -14,7 +14,7 @@ def warped(image: Image, view: Doubles, size: Size) -> Image:
     return np.asarray(cv2.warpPerspective(image, view, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
-def shrunk(image: Image, size: Size) -> Image:
+def resized(image: Image, size: Size) -> Image:
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 

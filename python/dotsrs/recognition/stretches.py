@@ -124,7 +124,7 @@ class Stretch:
         """(STEPS, height, width, 2) each step's flow less the camera's, in pixels a second at half `scene_size`."""
         half = self.scene_size[0] // 2, self.scene_size[1] // 2
         pairs = ((one.image(self.scene_size), self.scene(two, two.camera)) for one, two in pairwise(self.moments))
-        flows = pictures.dense_flows([pictures.shrunk(image, half) for image in pair] for pair in pairs)
+        flows = pictures.dense_flows([pictures.resized(image, half) for image in pair] for pair in pairs)
         flows /= self.seconds[:, None, None, None].astype(np.float32)
         return flows
 

@@ -82,7 +82,8 @@ def fit(
             features = [list(clips[place].features[name].values()) for place in kept]
             experts[name], scores = _train_expert(name, features, targets, folds, np.random.default_rng(seed))
             held_out.append(scores)
-        weights = dict(zip(experts, _weigh(np.array(held_out), targets).tolist(), strict=True))
+        doubts = np.array([expert.cue.doubt for expert in experts.values()])
+        weights = dict(zip(experts, _weigh(np.array(held_out), targets, doubts - doubts.min()).tolist(), strict=True))
     return Model(tuple(classes), weights, {name: experts[name] for name in experts if weights[name]}, seed)
 
 
@@ -123,7 +124,7 @@ def _train_expert(
     return Expert(cue, codebook, classifier(np.arange(len(clips)))), scores
 
 
-def _weigh(scores: Doubles, targets: Ints) -> Floats:
+def _weigh(scores: Doubles, targets: Ints, doubts: Doubles) -> Floats:
     """The weights under which the (cues, clips, labels) held-out scores make the true labels likeliest."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
@@ -136,7 +137,8 @@ def _weigh(scores: Doubles, targets: Ints) -> Floats:
     def loss(weights: Doubles) -> tuple[float, Doubles]:
         logs = log_softmax(np.where(known, np.tensordot(weights, scores, 1), -np.inf), axis=1)
         pull = WEIGHT_PENALTY * (weights - even)
-        return pull @ (weights - even) - logs[truth].sum(), 2 * pull + np.tensordot(scores, np.exp(logs) - truth, 2)
+        value = pull @ (weights - even) + doubts @ weights - logs[truth].sum()
+        return value, 2 * pull + doubts + np.tensordot(scores, np.exp(logs) - truth, 2)
 
     best = minimize(loss, even, jac=True, bounds=[(0, None)] * len(even)).x if judged.any() else even
     return np.asarray(best if best.any() else LEAST_WEIGHT * even, np.float32)

@@ -11,13 +11,17 @@ from numpy.random import Generator
 
 from dotsrs.arrays import Floats, Image
 from dotsrs.errors import ArgumentError
-from dotsrs.recognition import dinov2
+from dotsrs.recognition import dinov2, pictures
 from dotsrs.recognition.classifiers import Ridge
 from dotsrs.recognition.cue import Codebook, Cue, Features
 from dotsrs.recognition.glimpses import Glimpse
 
 NETWORK = "facebook/dinov2-small"
-CROP_SIDE = 12 * dinov2.PATCH
+CROP_PATCHES = 14
+"""Along the side of a square crop. Others have as many in all."""
+CROP_MARGIN = 1.1
+LEAST_SIDE = 0.6
+"""Of a crop, in extents."""
 SCENE_PATCH = 10
 """Pixels of the scene along the side of a patch."""
 GRAY = 116
@@ -55,11 +59,20 @@ class ObjectEmbedding(_Embedding):
     every = 4
 
     def image(self, glimpse: Glimpse) -> Image:
-        return glimpse.crop(CROP_SIDE)
+        """Tight and within the picture, since the network would describe the background as readily."""
+        size = np.array(glimpse.frame.size)
+        reach = np.maximum(CROP_MARGIN * (glimpse.box[2:] - glimpse.box[:2]), LEAST_SIDE * glimpse.extent) / 2
+        left, top = np.clip(glimpse.center - reach, 0, size - 1).astype(int)
+        right, bottom = np.maximum(glimpse.center + reach, [left + 1, top + 1]).astype(int)
+        crop = glimpse.stretch.middle.image(glimpse.frame.size, colour=True)[top:bottom, left:right]
+        stretch = np.clip(crop.shape[1] / crop.shape[0], 1 / 4, 4) ** 0.5
+        columns, rows = round(CROP_PATCHES * stretch), round(CROP_PATCHES / stretch)
+        return pictures.resized(crop, (dinov2.PATCH * columns, dinov2.PATCH * rows))
 
 
 class SceneEmbedding(_Embedding):
     every = 8
+    doubt = 2  # among few clips, the place matches the label by chance
 
     def image(self, glimpse: Glimpse) -> Image:
         width, height = (dinov2.PATCH * round(side / SCENE_PATCH) for side in glimpse.stretch.scene_size)
