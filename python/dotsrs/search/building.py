@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from dotsrs.search.description import Description, absolute, describe
 from dotsrs.search.foreground import Filter
 from dotsrs.search.index import Index, holds_something
 from dotsrs.storage import FilePath, locked
+from dotsrs.video.sources import still
 
 SAVE_SECONDS = 5.0
 """The least time between two saves on the way."""
@@ -81,17 +83,20 @@ def add_all(index: Index, examples: Sequence[Example], path: FilePath) -> Tally:
     return tally
 
 
-def remove_all(path: FilePath, places: Iterable[FilePath], labels: Iterable[str], *, missing: bool) -> int:
-    """Remove the clips at or under `places`, those with `labels`, and those that are gone. Gives their number.
+def remove_all(path: FilePath, names: Iterable[FilePath], labels: Iterable[str], *, missing: bool) -> int:
+    """Remove the clips at or under `names`, those with `labels`, and those that are gone. Gives their number.
 
-    If a place or a label has no clip in the index, nothing is removed.
+    If a name or a label has no clip in the index, nothing is removed.
     """
     index = Index.load(path)
     clips = index.clips
     groups = {f"with the label {label!r}": [clip for clip in clips if clip.label == label] for label in labels}
-    for place in places:
-        roots = {Path(absolute(place)), *([Path(place).resolve()] if Path(place).is_dir() else [])}
-        groups[f"at {absolute(place)}"] = [clip for clip in clips if any(map(Path(clip.path).is_relative_to, roots))]
+    under = defaultdict[Path, list[Description]](list)
+    for clip in clips:
+        for place in (Path(clip.path), *Path(clip.path).parents):
+            under[place].append(clip)
+    for name in map(absolute, names):
+        groups[f"at {name}"] = under[Path(name)] or under[Path(os.path.realpath(name))]
     if empty := [name for name, group in groups.items() if not group]:
         raise ArgumentError(f"{os.fspath(path)}: it has no clip {empty[0]}")
     doomed = {clip for clip in clips if missing and _is_gone(clip)}.union(*groups.values())
@@ -106,7 +111,8 @@ def remark_on(clip: Description) -> None:
     if not clip.views:
         _log.warning("%s: it shows too little detail to be matched", clip.path)
     elif clip.whole and clip.filter != "none":
-        _log.info("%s: nothing moves against the background, so it is used whole", clip.path)
+        cause = "it is a still image" if still.accepts(clip.path) else "nothing moves against the background"
+        _log.info("%s: %s, so it is used whole", clip.path, cause)
 
 
 def _is_gone(clip: Description) -> bool:
