@@ -14,7 +14,9 @@ from dotsrs.scenes import Camera, Person, Scene
 
 def digest(video):
     frames = dotsrs.track(video, masks=True)
-    return [(f.camera.tobytes(), f.objects.boxes.tobytes(), f.points.positions.tobytes(), f.mask.tobytes()) for f in frames]
+    return [
+        (f.camera.tobytes(), f.objects.boxes.tobytes(), f.points.positions.tobytes(), f.mask.tobytes()) for f in frames
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -70,10 +72,14 @@ def test_gray_and_strided_images_and_a_reused_buffer_give_the_same(truths):
     gray = [cv2.cvtColor(truth.image, cv2.COLOR_BGR2GRAY) for truth in truths]
     expected = last_boxes(truth.image for truth in truths)
     assert expected
-    assert last_boxes(gray) == last_boxes(map(np.asfortranarray, gray)) == last_boxes(through_one_buffer(gray)) == expected
+    assert (
+        last_boxes(gray) == last_boxes(map(np.asfortranarray, gray)) == last_boxes(through_one_buffer(gray)) == expected
+    )
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 700), (700, 1), (2, 3), (5, 5), (9, 9), (7, 4000), (33, 17, 3), (64, 64, 4)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 700), (700, 1), (2, 3), (5, 5), (9, 9), (7, 4000), (33, 17, 3), (64, 64, 4)]
+)
 @pytest.mark.parametrize("rate", [0.001, 25, 100_000])
 def test_no_picture_or_rate_upsets_the_core(shape, rate):
     tracker, random = dotsrs.Tracker(masks=True, rate=rate), np.random.default_rng(0)

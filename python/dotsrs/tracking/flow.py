@@ -15,8 +15,13 @@ CORNER_BLOCK = 3
 LIGHT_CHANGE = 0.04
 """A change of brightness by more than this share is undone before the flow is measured."""
 
-_FORWARD = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
-_BACKWARD = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 4, 0.03)
+SCOUTS = 64
+SURPRISE = 0.5
+"""A point that ends further from its guess, in pixels, is sought again through the pyramid."""
+MISMATCH, MISMATCH_MEDIANS = 1.0, 2.0
+"""So is one whose windows differ by more than so many grey levels plus so many times the usual."""
+
+_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 
 
 class Arrivals(NamedTuple):
@@ -35,34 +40,54 @@ def corner_strengths(gray: Image) -> Floats:
 
 
 def follow(before: Image, after: Image, points: Floats, guesses: Floats) -> Arrivals:
-    """Follow `points` from one picture into the next, starting the search at `guesses`."""
+    """Follow `points` from one picture into the next, starting the search at `guesses`.
+
+    A few scouts find how far the camera's shake has put all guesses off. Most points then lie right at their
+    guess; only the others pay for the pyramid and for the way back.
+    """
+    round_trips = np.zeros(len(points), np.float32)
     if not len(points):
-        return Arrivals(points, np.empty(0, np.float32), np.empty(0, np.float32))
+        return Arrivals(points, round_trips, round_trips)
     before = relit(before, after)
-    positions, mismatches = _lucas_kanade(before, after, points, guesses, PYRAMID_LEVELS, _FORWARD)
-    returned, _ = _lucas_kanade(after, before, positions, points.copy(), 0, _BACKWARD)
-    return Arrivals(positions, mismatches, np.hypot(*(returned - points).T))
+    scouts = slice(None, None, len(points) // SCOUTS + 1)
+    scouted, _ = _lucas_kanade(before, after, points[scouts], guesses[scouts], PYRAMID_LEVELS)
+    guesses = guesses + _median(scouted - guesses[scouts])
+    positions, mismatches = _lucas_kanade(before, after, points, guesses, 0)
+    surprising = _distances(positions, guesses) > SURPRISE
+    lost = np.flatnonzero(surprising | (mismatches > MISMATCH + MISMATCH_MEDIANS * _median(mismatches[scouts])))
+    if len(lost):
+        positions[lost], mismatches[lost] = _lucas_kanade(before, after, points[lost], guesses[lost], PYRAMID_LEVELS)
+        returned, _ = _lucas_kanade(after, before, positions[lost], points[lost], 0)
+        round_trips[lost] = _distances(returned, points[lost])
+    return Arrivals(positions, mismatches, round_trips)
 
 
 def relit(image: Image, like: Image) -> Image:
     """`image` under the light of `like`."""
     ratios = ((like[4::12, 4::12] + np.float32(1)) / (image[4::12, 4::12] + np.float32(1))).ravel()
-    gain = float(np.sort(ratios)[len(ratios) // 2]) if len(ratios) else 1.0
+    gain = float(_median(ratios)) if len(ratios) else 1.0
     return np.asarray(cv2.convertScaleAbs(image, alpha=gain)) if abs(gain - 1) > LIGHT_CHANGE else image
 
 
-def _lucas_kanade(
-    before: Image, after: Image, points: Floats, guesses: Floats, levels: int, criteria: tuple[int, int, float]
-) -> tuple[Floats, Floats]:
+def _lucas_kanade(before: Image, after: Image, points: Floats, guesses: Floats, levels: int) -> tuple[Floats, Floats]:
     positions, found, mismatches = cv2.calcOpticalFlowPyrLK(
         before,
         after,
-        points,
-        guesses,
+        np.ascontiguousarray(points),
+        guesses.copy(),
         winSize=WINDOW,
         maxLevel=levels,
-        criteria=criteria,
+        criteria=_CRITERIA,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=1e-5,
     )
     return np.asarray(positions, np.float32), np.where(found, mismatches, np.float32(np.inf)).ravel()
+
+
+def _distances(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.abs((a - b).view(np.complex64)).ravel(), np.float32)
+
+
+def _median(values: Floats) -> Floats:
+    """Along the first axis; `np.median` takes five times as long on so few values."""
+    return np.asarray(np.sort(values, axis=0)[len(values) // 2])

@@ -5,7 +5,8 @@ from math import isfinite
 from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError
 from dotsrs.frames import Frame
-from dotsrs.tracking.pipeline import Pipeline, check_segments
+from dotsrs.tracking.motion import MotionMeter, Shrunk, check_segments
+from dotsrs.tracking.objects import FrameMaker
 from dotsrs.video import Picture
 
 
@@ -26,20 +27,19 @@ class Tracker:
             raise ArgumentError(f"rate must be a positive number of frames a second, not {rate!r}")
         check_segments(segments)
         self.rate, self.masks, self.segments = rate, masks, segments
-        self._pipeline: Pipeline | None = None
+        self._halves: tuple[MotionMeter, FrameMaker] | None = None
         self._count = 0
 
     def update(self, image: Image) -> Frame:
         """Take the next image, a uint8 array, gray or BGR, of the first one's size."""
         picture = Picture.from_array(image, self._count, self._count / self.rate)
-        if self._pipeline is None:
-            self._pipeline = Pipeline(
-                picture.size, self.rate, look_ahead=False, segments=self.segments, masks=self.masks, pictures=False
-            )
-        if picture.size != self._pipeline.size:
-            raise ArgumentError(
-                f"the image's width and height are {picture.size}; the first's were {self._pipeline.size}"
-            )
+        size, segments = picture.size, self.segments
+        meter, maker = self._halves = self._halves or (
+            MotionMeter(size, segments),
+            FrameMaker(size, self.rate, look_ahead=False, segments=segments, masks=self.masks, pictures=False),
+        )
+        if size != maker.size:
+            raise ArgumentError(f"the image's width and height are {size}; the first's were {maker.size}")
         self._count += 1
-        (frame,) = self._pipeline.push(picture)
+        (frame,) = maker.push(meter.measure(Shrunk.of(picture)))
         return frame

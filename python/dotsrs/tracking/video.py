@@ -1,14 +1,23 @@
 """`track`: a video in, its frames out."""
 
+from collections import deque
 from collections.abc import Generator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
+
+import cv2
 
 from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
-from dotsrs.tracking.pipeline import Pipeline, check_segments, working_size
+from dotsrs.tracking.motion import MotionMeter, Moved, Shrunk, check_segments, working_size
+from dotsrs.tracking.objects import FrameMaker
 from dotsrs.tracking.selection import Regions, Selection
 from dotsrs.video import Picture, Source, Time, Video, read
+
+
+_MEASURED_AHEAD = 4
+"""Pictures whose motion may be under way on another thread while objects are found in an earlier one."""
 
 
 def track(
@@ -55,10 +64,10 @@ def track(
 
     source = read(video, start=start, end=end, every=every, prepare=shrink)
     selection.check(source.name, source.size)
-    pipeline = Pipeline(
+    maker = FrameMaker(
         source.size, source.rate / every, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
     )
-    return Tracking(source, selection.apply(_frames(source, pipeline)))
+    return Tracking(source, selection.apply(_frames(source, MotionMeter(source.size, segments), maker)))
 
 
 class Tracking:
@@ -90,12 +99,29 @@ class Tracking:
         self.close()
 
 
-def _frames(video: Video, pipeline: Pipeline) -> Generator[Frame]:
+def _frames(video: Video, meter: MotionMeter, maker: FrameMaker) -> Generator[Frame]:
     try:
-        for count, picture in enumerate(video, start=1):
+        for count, moved in enumerate(_measured(video, meter), start=1):
             parallel.tick(count, video.expected_frames)
-            yield from pipeline.push(picture)
+            yield from maker.push(moved)
     except DamagedVideoError:
-        yield from pipeline.finish()
+        yield from maker.finish()
         raise
-    yield from pipeline.finish()
+    yield from maker.finish()
+
+
+def _measured(video: Video, meter: MotionMeter) -> Generator[Moved]:
+    if video.live or cv2.getNumThreads() == 1:
+        yield from map(meter.measure, map(Shrunk.of, video))
+        return
+    pending: deque[Future[Moved]] = deque()
+    with ThreadPoolExecutor(1, "dotsrs-motion") as pool:
+        try:
+            for picture in video:
+                pending.append(pool.submit(meter.measure, Shrunk.of(picture)))
+                if len(pending) > _MEASURED_AHEAD:
+                    yield pending.popleft().result()
+        except DamagedVideoError:
+            yield from map(Future.result, pending)
+            raise
+        yield from map(Future.result, pending)

@@ -52,17 +52,6 @@ impl Neighbours {
         }
     }
 
-    /// The index of the position nearest to `center`, if one lies within `radius`.
-    pub fn nearest(&self, center: Vec2, radius: f32) -> Option<usize> {
-        let mut best = (f32::MAX, None);
-        self.within(center, radius, |index, squared| {
-            if squared < best.0 {
-                best = (squared, Some(index));
-            }
-        });
-        best.1
-    }
-
     #[inline]
     fn place(&self, position: Vec2) -> (usize, usize) {
         let index = |at: f32, count: usize| ((at / self.bucket) as i32).clamp(0, count as i32 - 1) as usize;

@@ -33,13 +33,13 @@ pub struct Composition {
 }
 
 impl Composition {
-    /// (2) and (4), over `members`. Changes nothing if there are none.
-    fn measure<'a>(&mut self, members: impl Iterator<Item = &'a Point>) {
-        let (sum, count) = members.fold((Vec2::zeros(), 0.0), |(sum, count), point| (sum + point.flow, count + 1.0));
-        if count > 0.0 {
-            self.step = sum / count;
-            self.smooth();
-        }
+    /// (2) and (4), over those of its `members` that are of its segment (line 8 of Algorithm 2), or else over all.
+    fn measure<'a>(&mut self, members: impl Iterator<Item = &'a Point> + Clone) {
+        let add = |(sum, count): (Vec2, f32), point: &Point| (sum + point.flow, count + 1.0);
+        let own = members.clone().filter(|point| point.segment == self.segment).fold(Default::default(), add);
+        let (sum, count) = if own.1 > 0.0 { own } else { members.fold(own, add) };
+        self.step = sum / count.max(1.0);
+        self.smooth();
     }
 
     fn smooth(&mut self) {
@@ -70,7 +70,9 @@ impl Compositions {
 
     /// Lines 2 to 5 of Algorithm 2. Compositions without points go, and points without one start one.
     ///
-    /// Returns the jolt: the change of flow that all compositions share. It is the camera's shake, and is
+    /// The previous frame's pruning still holds here, or compositions on a boundary would make segments of their own.
+///
+/// Returns the jolt: the change of flow that all compositions share. It is the camera's shake, and is
     /// kept out of (4), where it would make old compositions lag behind new ones.
     pub fn gather(&mut self, points: &[Point]) -> Vec2 {
         self.thin();
@@ -84,7 +86,7 @@ impl Compositions {
         self.list.retain(|composition| composition.members.1 > composition.members.0);
         for (index, point) in points.iter().enumerate() {
             if !self.covered[index] {
-                self.list.push(Composition { id: self.next_id, position: point.origin(), ..Composition::default() });
+                self.list.push(Composition { id: self.next_id, position: point.origin(), segment: point.segment, ..Composition::default() });
                 self.next_id += 1;
                 self.collect(self.list.len() - 1, points);
             }
@@ -102,8 +104,12 @@ impl Compositions {
     /// Lines 7 to 11 of Algorithm 2: each composition follows only the points of its own segment, by (3).
     pub fn advance(&mut self, points: &[Point]) {
         for composition in &mut self.list {
-            let (segment, (start, end)) = (composition.segment, composition.members);
-            composition.measure(self.members[start..end].iter().map(|&i| &points[i]).filter(|p| p.segment == segment));
+            let members = self.members[composition.members.0..composition.members.1].iter().map(|&i| &points[i]);
+            // The mean of two motions may have found a segment that none of the points belongs to.
+            if members.clone().all(|point| point.segment != composition.segment) {
+                composition.segment = members.clone().next().map_or(composition.segment, |point| point.segment);
+            }
+            composition.measure(members);
             composition.position += composition.step;
             composition.earlier = Some(composition.flow);
         }

@@ -74,7 +74,6 @@ impl Segmentation {
                 break;
             }
         }
-        self.describe(compositions);
     }
 
     /// The id of the segment that fits a step best, and the two smallest residuals.
@@ -160,9 +159,10 @@ impl Segmentation {
         true
     }
 
-    fn describe(&mut self, compositions: &[Composition]) {
+    /// Sets the centres (9) and spreads (10), once the compositions have moved into the frame.
+pub fn describe(&mut self, compositions: &[Composition]) {
         for segment in &mut self.list {
-            let own = || compositions.iter().filter(|c| c.segment == segment.id).map(|c| c.position + c.flow);
+            let own = || compositions.iter().filter(|c| c.segment == segment.id).map(|c| c.position);
             segment.count = own().count();
             if segment.count > 0 {
                 segment.center = own().sum::<Vec2>() / segment.count as f32;

@@ -1,63 +1,35 @@
-"""The way of a picture through the tracker."""
+"""The second half of the tracker: from motion to frames with objects."""
 
 from collections import deque
 from collections.abc import Iterator
-from math import sqrt
-
-import cv2
-import numpy as np
 
 from dotsrs import _native
-from dotsrs.arrays import Image, Size
-from dotsrs.errors import ArgumentError
+from dotsrs.arrays import Size
 from dotsrs.frames import Dots, Frame, Objects, Segments
-from dotsrs.tracking import flow
 from dotsrs.tracking.masks import MOST_OBJECTS, Masks
+from dotsrs.tracking.motion import Moved, working_size
 from dotsrs.video import Picture
 
-WORKING_AREA = 111_000
-"""The most pixels that a picture is tracked at."""
-MOST_SEGMENTS = 16
 
-
-def working_size(size: Size) -> Size:
-    """The size at which a picture is tracked. A power of two is taken where one is near, as halving is cheap."""
-    scale = min(1.0, sqrt(WORKING_AREA / (size[0] * size[1])))
-    scale = next((2.0**-k for k in range(8) if 0.8 * scale <= 2.0**-k <= 1.1 * scale), scale)
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def check_segments(segments: int | None) -> None:
-    if segments is not None and not (isinstance(segments, int | np.integer) and 2 <= segments <= MOST_SEGMENTS):
-        raise ArgumentError(f"segments must be a whole number from 2 to {MOST_SEGMENTS}, not {segments!r}")
-
-
-class Pipeline:
-    """Takes pictures of one size, and gives their frames in order: at once, or after a bounded look ahead."""
+class FrameMaker:
+    """Takes the motion of pictures, and gives their frames in order: at once, or after a bounded look ahead."""
 
     def __init__(
         self, size: Size, rate: float, *, look_ahead: bool, segments: int | None, masks: bool, pictures: bool
     ) -> None:
+        working = working_size(size)
         self.size = size
-        self._working = working_size(size)
-        self._scale = (size[0] / self._working[0], size[1] / self._working[1])
-        self._motion = _native.MotionTracker(*self._working, segments)
-        most = segments - 1 if segments else MOST_OBJECTS
-        self._finder = _native.ObjectFinder(*self._working, rate, look_ahead, most)
-        self._masks = Masks(self._working, rate, look_ahead=look_ahead) if masks else None
+        self._scale = (size[0] / working[0], size[1] / working[1])
+        self._finder = _native.ObjectFinder(*working, rate, look_ahead, segments - 1 if segments else MOST_OBJECTS)
+        self._masks = Masks(working, rate, look_ahead=look_ahead) if masks else None
         self._pictures = pictures
-        self._previous: Image = np.empty((0, 0), np.uint8)
         self._waiting: deque[tuple[int, float, Picture | None]] = deque()
         self._uncut: deque[Picture] = deque()
 
-    def push(self, picture: Picture) -> Iterator[Frame]:
-        """Take the next picture, and give the frames that are ready now."""
-        gray = picture.gray(self._working)
-        arrivals = flow.follow(self._previous, gray, *self._motion.points())
-        blurred = np.asarray(cv2.GaussianBlur(gray, (3, 3), 0))
-        step = self._motion.step(picture.time, arrivals, flow.corner_strengths(gray), blurred)
-        self._finder.push(step)
-        self._previous = gray
+    def push(self, moved: Moved) -> Iterator[Frame]:
+        """Take the next picture's motion, and give the frames that are ready now."""
+        picture = moved.picture
+        self._finder.push(moved.step)
         self._waiting.append((picture.index, picture.time, picture if self._pictures or self._masks else None))
         if self._masks:
             self._uncut.append(picture)
