@@ -17,7 +17,7 @@ from dotsrs.export import WRITERS
 from dotsrs.reports.page import check_page_path
 from dotsrs.reports.tracks import write_track_report
 from dotsrs.storage import FilePath
-from dotsrs.tracking.pipeline import check_segments
+from dotsrs.tracking.motion import check_segments
 from dotsrs.tracking.selection import Regions, Selection
 from dotsrs.video import Source, Time, find_clips, source_name
 from dotsrs.video.span import Span

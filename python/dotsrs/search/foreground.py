@@ -12,7 +12,7 @@ from dotsrs.arrays import Image
 from dotsrs.errors import DamagedVideoError
 from dotsrs.parallel import tick
 from dotsrs.tracking import track
-from dotsrs.tracking.pipeline import working_size
+from dotsrs.tracking.motion import working_size
 from dotsrs.video import Picture, read
 
 MEDIAN_PICTURES = 16

@@ -15,7 +15,6 @@ from dotsrs.tracking.objects import FrameMaker
 from dotsrs.tracking.selection import Regions, Selection
 from dotsrs.video import Picture, Source, Time, Video, read
 
-
 _MEASURED_AHEAD = 4
 """Pictures whose motion may be under way on another thread while objects are found in an earlier one."""
 

@@ -71,8 +71,8 @@ impl Compositions {
     /// Lines 2 to 5 of Algorithm 2. Compositions without points go, and points without one start one.
     ///
     /// The previous frame's pruning still holds here, or compositions on a boundary would make segments of their own.
-///
-/// Returns the jolt: the change of flow that all compositions share. It is the camera's shake, and is
+    ///
+    /// Returns the jolt: the change of flow that all compositions share. It is the camera's shake, and is
     /// kept out of (4), where it would make old compositions lag behind new ones.
     pub fn gather(&mut self, points: &[Point]) -> Vec2 {
         self.thin();
@@ -86,7 +86,12 @@ impl Compositions {
         self.list.retain(|composition| composition.members.1 > composition.members.0);
         for (index, point) in points.iter().enumerate() {
             if !self.covered[index] {
-                self.list.push(Composition { id: self.next_id, position: point.origin(), segment: point.segment, ..Composition::default() });
+                self.list.push(Composition {
+                    id: self.next_id,
+                    position: point.origin(),
+                    segment: point.segment,
+                    ..Composition::default()
+                });
                 self.next_id += 1;
                 self.collect(self.list.len() - 1, points);
             }

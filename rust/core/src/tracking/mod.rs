@@ -111,7 +111,7 @@ impl MotionTracker {
             point.segment = self.segmentation.best(point.origin(), point.position).0;
         }
         self.compositions.advance(points);
-self.segmentation.describe(&self.compositions.list);
+        self.segmentation.describe(&self.compositions.list);
         self.camera.update(points, &self.segmentation.list, self.size, elapsed);
         self.points.drop_dragged(&self.previous, &image, &self.camera.motion);
         self.previous = Arc::new(image);

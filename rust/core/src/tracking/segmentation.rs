@@ -160,7 +160,7 @@ impl Segmentation {
     }
 
     /// Sets the centres (9) and spreads (10), once the compositions have moved into the frame.
-pub fn describe(&mut self, compositions: &[Composition]) {
+    pub fn describe(&mut self, compositions: &[Composition]) {
         for segment in &mut self.list {
             let own = || compositions.iter().filter(|c| c.segment == segment.id).map(|c| c.position);
             segment.count = own().count();
