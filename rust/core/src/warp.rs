@@ -66,14 +66,18 @@ fn fill<P: Copy, F: Fn(P) -> [f32; N], const N: usize>(
                 (around[0][lane], around[1][lane]) = (cells[0], cells[beside]);
                 (around[2][lane], around[3][lane]) = (cells[below], cells[below + beside]);
             }
-            for (channel, target) in targets.iter_mut().enumerate() {
-                for (out, lane) in target.row_mut(y)[start..].iter_mut().zip(0..BATCH) {
-                    let corner = |corner: usize| channels(around[corner][lane])[channel];
-                    let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
-                    let value =
-                        mix(mix(corner(0), corner(1), right[lane]), mix(corner(2), corner(3), right[lane]), down[lane]);
-                    *out = if inside[lane] { value } else { warp.outside.unwrap_or(value) };
+            let mut values = [[0.0; BATCH]; N];
+            for lane in 0..BATCH {
+                let (a, b) = (channels(around[0][lane]), channels(around[1][lane]));
+                let (c, d) = (channels(around[2][lane]), channels(around[3][lane]));
+                let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+                for i in 0..N {
+                    let value = mix(mix(a[i], b[i], right[lane]), mix(c[i], d[i], right[lane]), down[lane]);
+                    values[i][lane] = if inside[lane] { value } else { warp.outside.unwrap_or(value) };
                 }
+            }
+            for (target, values) in targets.iter_mut().zip(&values) {
+                target.row_mut(y)[start..start + count].copy_from_slice(&values[..count]);
             }
         }
     }
