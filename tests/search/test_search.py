@@ -1,5 +1,6 @@
 import multiprocessing
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -160,6 +161,7 @@ def test_the_readable_part_of_a_damaged_clip_is_indexed(tmp_path, showing):
     [
         lambda index: Index("colour"),
         lambda index: Index(words=0),
+        lambda index: describe("photo.png", "moton"),
         lambda index: Index(words=10**6),
         lambda index: index.add("clip.mp4", label=3),
         lambda index: index.add(describe(Cover.still(0, 50))),
@@ -174,6 +176,15 @@ def test_the_readable_part_of_a_damaged_clip_is_indexed(tmp_path, showing):
 def test_wrong_calls_are_refused(index, call):
     with pytest.raises(ArgumentError):
         call(index)
+
+
+def test_an_index_with_words_lets_go_of_a_removed_clip(photos):
+    index = Index(words=20)
+    first, _ = weakref.ref(index.add(photos[0])), index.add(photos[1])
+    index.search(photos[1])
+    index.remove(photos[0])
+    index.search(photos[1])
+    assert first() is None
 
 
 def test_a_stream_is_refused_without_its_password(index):

@@ -10,7 +10,7 @@ import numpy as np
 from dotsrs.arrays import Image
 from dotsrs.batch.origin import digest, is_live, origin_of
 from dotsrs.errors import DamagedVideoError, VideoError
-from dotsrs.search.foreground import FILTERS, Filter, Region, whole
+from dotsrs.search.foreground import FILTERS, Filter, Region, check_filter, whole
 from dotsrs.search.keyframes import keyframes
 from dotsrs.search.views import View, view_of
 from dotsrs.storage import FilePath
@@ -47,6 +47,7 @@ class Description:
 
 def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
     """The views of a clip's objects. An image, or a clip in which nothing moves, is used whole."""
+    check_filter(filter)
     if isinstance(clip, np.ndarray):
         views, _ = _views([Region.all_of(Picture.from_array(clip))])
         return Description("", "", filter, True, _with_patches(views))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from dotsrs.arrays import Image
-from dotsrs.errors import DamagedVideoError
+from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.parallel import tick
 from dotsrs.tracking import track
 from dotsrs.tracking.motion import working_size
@@ -79,6 +79,11 @@ def whole(path: str) -> Iterator[Region]:
 
 
 FILTERS: dict[Filter, Callable[[str], Iterator[Region]]] = {"motion": moving, "background": subtracted, "none": whole}
+
+
+def check_filter(filter: Filter) -> None:
+    if not isinstance(filter, str) or filter not in FILTERS:
+        raise ArgumentError(f"filter must be one of {', '.join(FILTERS)}, not {filter!r}")
 
 
 def _median_picture(path: str) -> Image:

@@ -13,7 +13,7 @@ from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.search import stored
 from dotsrs.search.answers import Answer, sum_up
 from dotsrs.search.description import Description, absolute, describe
-from dotsrs.search.foreground import FILTERS, Filter
+from dotsrs.search.foreground import Filter, check_filter
 from dotsrs.search.matching import Refinements, match
 from dotsrs.search.table import Table
 from dotsrs.search.words import MOST_WORDS, Vocabulary, vocabulary_for
@@ -34,8 +34,7 @@ class Index:
     """
 
     def __init__(self, filter: Filter = "motion", words: int | None = None) -> None:
-        if not isinstance(filter, str) or filter not in FILTERS:
-            raise ArgumentError(f"filter must be one of {', '.join(FILTERS)}, not {filter!r}")
+        check_filter(filter)
         if words is not None and not (isinstance(words, Integral) and 0 < words <= MOST_WORDS):
             raise ArgumentError(f"words must be a whole number from 1 to {MOST_WORDS}, not {words!r}")
         self.filter, self.words = filter, None if words is None else int(words)
@@ -108,7 +107,8 @@ class Index:
             if query.damage:
                 raise DamagedVideoError(query.damage)
         table = self.table()
-        found = (match(view, table.neighbours(view), table, refinements) for view in query.views)
+        views = query.views if table.views else ()  # older FAISS answers with garbage from an empty table
+        found = (match(view, table.neighbours(view), table, refinements) for view in views)
         return sum_up(query, chain.from_iterable(found), top)
 
     def table(self) -> Table:

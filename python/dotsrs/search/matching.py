@@ -42,7 +42,7 @@ class Refinements:
     constellation: bool = True
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.ratio, int | float) and 0 < self.ratio <= 1):
+        if not (isinstance(self.ratio, int | float | np.floating) and 0 < self.ratio <= 1):
             raise ArgumentError(f"ratio must be above 0 and at most 1, not {self.ratio!r}")
 
 

@@ -63,6 +63,8 @@ def vocabulary_for(clips: Sequence[Description], asked: int | None, known: Vocab
     if patches <= (0 if asked else EXACT_PATCHES):
         return None
     if known and known.asked == asked and patches < REGROWTH * known.patches:
+        for gone in known.spelled.keys() - clips:
+            del known.spelled[gone]
         return known
     step = max(1, patches // TRAINING_PATCHES)
     sample = np.concatenate([table[number % step :: step] for number, table in enumerate(tables)], dtype=np.float32)
