@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -202,3 +203,20 @@ def test_replacing_keeps_links_and_permissions(path, tmp_path):
 def test_a_folder_is_not_replaced(tmp_path):
     with pytest.raises(StoredFileError, match="folder"):
         save(tmp_path, "model", 1, {}, {})
+
+
+def test_the_next_writer_deletes_a_killed_writers_draft_but_not_a_living_ones(path):
+    script = """
+        with replacing(sys.argv[1]) as draft:
+            print(draft, flush=True)
+            time.sleep(60)
+    """
+    with python(script, path) as child:
+        try:
+            draft = child.stdout.readline().strip()
+            save(path, "model", 2, META, ARRAYS)
+            assert Path(draft).exists()
+        finally:
+            child.kill()
+    save(path, "model", 2, META, ARRAYS)
+    assert list(path.parent.iterdir()) == [path]

@@ -28,6 +28,7 @@ from dotsrs.errors import StoredFileError
 MAX_FILE_BYTES = 16 << 30
 MAX_HEADER_BYTES = 64 << 20
 
+_DRAFTS = ".dotsrs-writing-"
 _LENGTH_BYTES = 8  # a safetensors file starts with the length of its header
 _OPENING = b'{"__metadata__":{"dotsrs":"'
 _CHECKSUM_AT = _LENGTH_BYTES + len(_OPENING)
@@ -42,17 +43,15 @@ FilePath = str | PathLike[str]
 def replacing(path: FilePath) -> Iterator[Path]:
     """Give a temporary path to write to, which takes the place of `path` if the block ends without an error.
 
-    Whatever happens, `path` holds its old content or all of the new. The temporary file is hidden, lies beside it and
-    has the same suffix. Missing folders are made.
+    Whatever happens, `path` holds its old content or all of the new. The temporary file has the same suffix and lies in
+    a hidden folder beside it. Missing folders are made, and the drafts that killed writers left there are deleted.
 
         with replacing("summary.json") as draft:
             draft.write_text(text)
     """
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".dotsrs-{secrets.token_hex(6)}{target.suffix[:16]}")
-    draft.touch(exist_ok=False)
-    try:
+    with _draft_beside(target) as draft:
         if target.is_file():
             shutil.copymode(target, draft)
         elif target.exists():
@@ -60,10 +59,34 @@ def replacing(path: FilePath) -> Iterator[Path]:
         yield draft
         _sync(draft, os.O_RDWR)
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
     with suppress(OSError):  # Windows and some network file systems cannot sync a folder
         _sync(target.parent, os.O_RDONLY)
+
+
+@contextmanager
+def _draft_beside(target: Path) -> Iterator[Path]:
+    """An empty file in a folder of its own, which also takes a library's temporary files. A lock shows it is in use."""
+    from filelock import FileLock
+
+    for other in target.parent.glob(f"{_DRAFTS}*/draft*"):
+        with suppress(OSError):  # its writer is alive, or is another user
+            with FileLock(other.with_name("lock"), timeout=0):
+                pass
+            shutil.rmtree(other.parent)
+    folder = target.with_name(f"{_DRAFTS}{secrets.token_hex(6)}")
+    draft, lock = folder / f"draft{target.suffix[:16]}", FileLock(folder / "lock")
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(target)) from None
+    try:
+        with suppress(OSError):  # a file system without locks
+            lock.acquire()
+        draft.touch()
+        yield draft
+    finally:
+        lock.release()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
