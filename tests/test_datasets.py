@@ -1,7 +1,10 @@
+import cv2
+import numpy as np
 import pytest
 
 from dotsrs import DatasetError
 from dotsrs.datasets import Example, load_dataset
+from dotsrs.video import read
 
 CLEAN = "path,label,group\nclips/a.mp4,red deer,x\nclips/b.mp4,café,y\n"
 
@@ -106,3 +109,15 @@ def test_loose_videos_and_stills_need_unlabelled(tmp_path):
 def test_missing_data(tmp_path):
     with pytest.raises(DatasetError, match="gone: no such file"):
         load_dataset(tmp_path / "gone")
+
+
+def test_frames_are_one_clip_and_numbered_photos_are_stills(walk, tmp_path):
+    frames = [picture.bgr() for picture in read(walk, end=0.4)]
+    photos = np.random.default_rng(0).integers(0, 256, (10, 32, 32, 3), np.uint8)
+    for name, images in {"burst": frames, "photos": photos}.items():
+        (tmp_path / name).mkdir()
+        for number, image in enumerate(images):
+            cv2.imwrite(str(tmp_path / name / f"IMG_{number}.jpg"), image)
+    stills = [(f"photos/IMG_{number}.jpg", "photos") for number in range(10)]
+    assert listed(tmp_path, unlabelled=True) == [("burst", "burst"), *stills]
+    assert load_dataset(tmp_path / "burst", unlabelled=True) == [Example(tmp_path / "burst")]

@@ -14,6 +14,7 @@ from pathlib import Path
 from dotsrs.errors import DatasetError
 from dotsrs.video import source_name
 from dotsrs.video.clips import search
+from dotsrs.video.sequences import are_frames
 from dotsrs.video.sources import file, folder, still
 
 MAX_TABLE_BYTES = 64 << 20
@@ -72,20 +73,29 @@ class _Flaw(Exception):
 
 def _from_folder(root: Path, unlabelled: bool) -> Iterator[Example]:
     paths = folder.entries(root)
-    loose = folder.with_suffix(paths, file.SUFFIXES | still.SUFFIXES if unlabelled else file.SUFFIXES)
+    loose = folder.with_suffix(paths, file.SUFFIXES)
     if loose and not unlabelled:
         raise _Flaw(f"these videos lie in no label's subfolder: {_some([path.name for path in loose])}")
-    yield from map(Example, loose)
+    yield from map(Example, [*loose, *_pictured(root)] if unlabelled else [])
     for table in folder.with_suffix(paths, frozenset({".csv"})):
         _log.warning("%s: labels are taken from the subfolders; name %s itself to use its groups", root, table.name)
     for subfolder in filter(folder.accepts, paths):
         clips = list(search(subfolder))
-        if unlabelled:  # images right in a label's folder are stills; those in a folder below it are frames
-            stills = folder.with_suffix(folder.entries(subfolder), still.SUFFIXES)
-            clips = [*(clip for clip in clips if clip != subfolder), *stills]
+        if unlabelled:
+            clips = [*(clip for clip in clips if clip != subfolder), *_pictured(subfolder)]
         if not clips:
             _log.warning("%s: no clips in it, so it is no label", subfolder)
         yield from (Example(clip, _tidy(subfolder.name)) for clip in clips)
+
+
+def _pictured(here: Path) -> list[Path]:
+    """The images right in the data's or a label's folder as stills, or the folder itself if they are its frames."""
+    paths = folder.entries(here)
+    images = folder.with_suffix(paths, still.SUFFIXES)
+    if folder.with_suffix(paths, file.SUFFIXES) or not are_frames(images):
+        return images
+    _log.info("%s: its %d images are taken as the frames of one clip; a CSV can list them as stills", here, len(images))
+    return [here]
 
 
 def _from_table(table: Path, unlabelled: bool) -> list[Example]:
