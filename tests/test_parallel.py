@@ -29,6 +29,17 @@ def test_results_come_in_order_with_errors_among_them(threads):
     assert 1 in shares
 
 
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread"), cv2.error("std::bad_alloc")])
+def test_a_clip_that_runs_out_of_memory_fails_by_itself(error):
+    def work(name):
+        if name == "huge.mp4":
+            raise error
+        return name
+
+    huge, small = parallel.map_clips(work, ["huge.mp4", "small.mp4"])
+    assert (str(huge), small) == ("huge.mp4: there is not enough memory for it", "small.mp4")
+
+
 def test_clips_share_the_threads():
     together, before = threading.Barrier(2, timeout=10), cv2.getNumThreads()
 

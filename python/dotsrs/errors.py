@@ -34,3 +34,9 @@ def describe(error: DotsrsError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Python, OpenCV and the start of a thread each have their own way to say so."""
+    signs = ("Insufficient memory", "std::bad_alloc", "can't start new thread")
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

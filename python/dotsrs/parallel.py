@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dotsrs.errors import ArgumentError, ClusterError, DotsrsError
+from dotsrs.errors import ArgumentError, ClusterError, DotsrsError, VideoError, is_out_of_memory
 
 CONNECT_SECONDS = 10.0
 """The longest wait for a scheduler, and then for its first worker."""
@@ -175,6 +175,13 @@ def _attempt(work: Callable[[T], R], item: T) -> R | DotsrsError:
         return work(item)
     except DotsrsError as error:
         return error.with_traceback(None)  # which would keep the clip's pictures alive
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        from dotsrs.video import source_name
+
+        name = source_name(item) if isinstance(item, str | int | os.PathLike) else "a clip"
+        return VideoError(f"{name}: there is not enough memory for it")
 
 
 def _on_threads(

@@ -133,6 +133,8 @@ class _Decoder:
             try:
                 frames = codec.decode(packet)
                 self._packets_since_error += 1
+            except MemoryError:  # FFmpeg's, which is no damage
+                raise
             except av.FFmpegError:
                 frames = []
                 if keyed:  # a recording that joins a broadcast starts with packets that nothing can decode
