@@ -42,7 +42,7 @@ def camera(walk):
 @pytest.mark.parametrize("cameras", [1, 2])
 def test_lines_come_at_once_and_ctrl_c_finishes_the_files(cameras, camera, tmp_path):
     call = [sys.executable, "-m", "dotsrs", "track", *[camera] * cameras, "-o", tmp_path, "--video", "--threads", "1"]
-    with subprocess.Popen(call) as process:
+    with subprocess.Popen([*call, "--report", tmp_path / "page.html"]) as process:
         try:
             while sum(path.read_text().count("\n") > 2 for path in tmp_path.glob("*/tracks.jsonl")) < cameras:
                 assert process.poll() is None
@@ -51,7 +51,8 @@ def test_lines_come_at_once_and_ctrl_c_finishes_the_files(cameras, camera, tmp_p
             assert process.wait(5) == 130
         finally:
             process.kill()
-    for folder in tmp_path.iterdir():
+    for folder in tmp_path.glob("*/"):
+        assert f'src="{folder.name}/overlay.mp4"' in (tmp_path / "page.html").read_text()
         summary = json.loads((folder / "summary.json").read_text())
         assert (summary["complete"], summary["error"]) == (False, "interrupted")
         with av.open(folder / "overlay.mp4") as overlay:

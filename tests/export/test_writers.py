@@ -160,3 +160,10 @@ def test_memory_is_flat_in_the_length_of_the_clip(write, make_frame):
     finally:
         tracemalloc.stop()
     assert min(used[300] - used[100], used[499] - used[300]) < 50_000  # Python's own tables grow now and then
+
+
+@pytest.mark.parametrize(("span", "count"), [({}, 30), ({"start": 0.2, "end": 1}, 20)])
+def test_clips_are_not_thinned_with_the_tracked_frames(span, count, walk, tmp_path):
+    (outcome,) = dotsrs.track_batch(walk, tmp_path, clips=True, every=3, **span)
+    (clip,) = outcome.summary["clips"]
+    assert [time for time, _ in decoded(outcome.folder / clip["file"])] == pytest.approx(np.arange(count) / 25)

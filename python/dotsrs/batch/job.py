@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,14 +13,14 @@ import av
 
 from dotsrs.batch.folder import Record, ResultFolder
 from dotsrs.batch.origin import is_live, origin_of
-from dotsrs.errors import DotsrsError, describe
+from dotsrs.errors import DotsrsError, describe, is_out_of_memory
 from dotsrs.export import WRITERS, summary
 from dotsrs.export.result import write_result
 from dotsrs.export.summary import Summary
 from dotsrs.export.writer import Footage
 from dotsrs.frames import Frame
 from dotsrs.tracking import track
-from dotsrs.video import Source
+from dotsrs.video import Source, read
 
 _log = logging.getLogger(__name__)
 
@@ -77,20 +78,38 @@ class Recipe:
         except (OSError, av.FFmpegError) as error:
             cause = error.strerror if isinstance(error, av.FFmpegError) else describe(error)
             return Outcome(job.name, job.folder, "failed", f"{job.name}: the result cannot be written: {cause}")
-        except MemoryError:
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
             return Outcome(job.name, job.folder, "failed", f"{job.name}: there is not enough memory for it")
         return Outcome(job.name, job.folder, status if result["complete"] else "damaged", result["error"], result)
+
+    def interrupted(self, job: Job) -> Outcome:
+        """What a job whose outcome was not awaited has left in its folder."""
+        folder = ResultFolder(job.folder)
+        if is_live(job.source):
+            result = _summary(folder)
+        else:
+            result = self._reusable(folder, Record(origin_of(job.source), self.settings, self.outputs))
+        if result is None:
+            return Outcome(job.name, job.folder, "failed", f"{job.name}: interrupted")
+        return Outcome(job.name, job.folder, "done" if result["complete"] else "damaged", result["error"], result)
 
     def _update(self, job: Job) -> tuple[Status, Summary]:
         folder, record = ResultFolder(job.folder), Record(origin_of(job.source), self.settings, self.outputs)
         folder.recover()
+        if not self.force and (result := self._reusable(folder, record)):
+            return "skipped", result
         if (earlier := folder.record()) and earlier.has_tracks_of(record):
             # Earlier outputs of the same tracks are not stale, so they stay.
             record = replace(record, outputs=[name for name in WRITERS if name in self.outputs + earlier.outputs])
-            if record.outputs == earlier.outputs and not self.force and (result := _complete_summary(folder)):
-                return "skipped", result
         names = [summary.NAME, *(WRITERS[name].NAME for name in record.outputs)]
         return "done", self._write(job, record.outputs, folder.replacing(record, names))
+
+    def _reusable(self, folder: ResultFolder, wanted: Record) -> Summary | None:
+        earlier, result = folder.record(), _summary(folder)
+        fits = earlier and earlier.has_tracks_of(wanted) and set(wanted.outputs) <= set(earlier.outputs)
+        return result if fits and result and result["complete"] and folder.is_intact() else None
 
     def _record_live(self, job: Job) -> tuple[Status, Summary]:
         """It cannot be made again, so it goes straight into a new folder, which no later run touches."""
@@ -102,14 +121,16 @@ class Recipe:
             video = tracking.video
             _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
             frames: Iterable[Frame] = tracking if self.annotate is None else self.annotate(tracking)
-            footage = Footage(video.size, video.rate / self.options["every"], is_live(job.source))
+            every, live = self.options["every"], is_live(job.source)
+            again = partial(read, job.source, start=self.options["start"], end=self.options["end"])
+            footage = Footage(video.size, video.rate / every, live, None if live or every == 1 else again)
             return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
 
 
-def _complete_summary(folder: ResultFolder) -> Summary | None:
+def _summary(folder: ResultFolder) -> Summary | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         result: Summary = json.loads((folder.path / summary.NAME).read_bytes())
-        return result if result["complete"] and folder.is_intact() else None
+        return result if isinstance(result["complete"], bool) else None
     return None
 
 

@@ -80,12 +80,17 @@ def track_batch(
     ]
     live = sum(is_live(clip.source) for clip in found)
     outcomes = []
-    with closing(parallel.map_clips(recipe, jobs, at_once=live + 1)) as results:
-        for result, folder in zip(results, folders, strict=True):
-            assert not isinstance(result, DotsrsError), "a recipe gives its errors as outcomes"
-            outcomes.append(replace(result, folder=folder))
-            if on_outcome:
-                on_outcome(outcomes[-1])
+    try:
+        with closing(parallel.map_clips(recipe, jobs, at_once=live + 1)) as results:
+            for result, folder in zip(results, folders, strict=True):
+                assert not isinstance(result, DotsrsError), "a recipe gives its errors as outcomes"
+                outcomes.append(replace(result, folder=folder))
+                if on_outcome:
+                    on_outcome(outcomes[-1])
+    except KeyboardInterrupt:
+        if live and report is not None:  # it is the usual end of a live source, and no rerun could make the page
+            write_track_report(report, [*outcomes, *map(recipe.interrupted, jobs[len(outcomes) :])])
+        raise
     if report is not None:
         write_track_report(report, outcomes)
     return outcomes

@@ -1,5 +1,6 @@
 """What every writer shares."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import ClassVar, TextIO
 from dotsrs.arrays import Size
 from dotsrs.export.summary import Summary
 from dotsrs.frames import Frame
-from dotsrs.video import Picture
+from dotsrs.video import Picture, Video
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,13 @@ class Footage:
     Attributes:
         rate: the frames a second that reach the writers.
         live: whether files are read while they are written.
+        unthinned: opens the source again with all its pictures, if the writers get only some and that can be done.
     """
 
     size: Size
     rate: float
     live: bool = False
+    unthinned: Callable[[], Video] | None = None
 
 
 class Writer:
