@@ -88,6 +88,20 @@ def test_inputs_of_one_name_keep_their_own_folders_across_runs(run, clip, tmp_pa
     assert run(shutil.move(clip, tmp_path / "moved")) == "walk skipped"
 
 
+def test_a_file_keeps_its_folder_by_any_path_and_when_changed(run, clip, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "copies").mkdir()
+    (tmp_path / "link").symlink_to(tmp_path)
+    assert run(clip) == "walk done"
+    assert run("walk.mp4") == run("copies/../walk.mp4") == run("link/walk.mp4") == "walk skipped"
+    Scene((64, 48), 3).write(clip)
+    assert run("link/walk.mp4") == "walk done"
+    assert run(shutil.copy(clip, "copies")).startswith("walk ")
+    for name in ("take-1", "take-2"):
+        (tmp_path / f"{name}.mp4").symlink_to(clip)
+        assert run(f"{name}.mp4") == f"{name} done"
+
+
 def test_results_beside_their_input_are_no_input(clip, tmp_path):
     for status in ("done", "skipped"):
         outcomes = track_batch(tmp_path, tmp_path, masks=True, video=True, end=0.2)

@@ -21,9 +21,13 @@ def place(clips: Sequence[Clip], output: Path) -> list[Path]:
     wishes = [output / clip.name for clip in clips]
     folders: dict[int, Path] = {}
     for number, (clip, wish) in enumerate(zip(clips, wishes, strict=True)):
-        key = os.path.realpath(source_name(clip.source)), _NUMBERS.sub("", wish.name)
-        if own := earlier_in(wish.parent).get(key):
-            folders[number] = own.pop(own.index(wish) if wish in own else 0)
+        path = Path(source_name(clip.source))
+        earlier = earlier_in(wish.parent).get((os.path.realpath(path), _NUMBERS.sub("", wish.name)), [])
+        # Links called take-1 and take-2 may lead to one file, and their numbers are part of their names.
+        stem = wish.name if wish.name in (path.stem, path.name) else ""
+        if own := [folder for folder in earlier if folder.name.startswith(stem)]:
+            folders[number] = wish if wish in own else own[0]
+            earlier.remove(folders[number])
     given, wished = {_folded(folder) for folder in folders.values()}, {_folded(wish) for wish in wishes}
     for number, (clip, wish) in enumerate(zip(clips, wishes, strict=True)):
         if number not in folders:
