@@ -1,19 +1,28 @@
 """Results on standard output; messages and progress on standard error. Text is never markup and never wrapped."""
 
+import errno
 import logging
+import os
 import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
 
 _log = logging.getLogger("dotsrs")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def result(line: str) -> None:
-    """Print a line of results at once."""
-    print(_printable(line), flush=True)
+def result(line: str, *, go_on: bool = False) -> None:
+    """Print a line of results at once.
+
+    Args:
+        go_on: whether work remains that is worth doing when nobody reads on, as after `| head`.
+    """
+    if not _print(line, sys.stdout) and not go_on:
+        raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
 
 
 def say(line: str) -> None:
@@ -23,7 +32,7 @@ def say(line: str) -> None:
 
 def complain(line: str) -> None:
     """Report a fault, quiet or not."""
-    print(_printable(f"dotsrs: {line}"), file=sys.stderr)
+    _print(f"dotsrs: {line}", sys.stderr)
 
 
 @contextmanager
@@ -45,7 +54,7 @@ def messages(*, quiet: bool, verbose: bool) -> Iterator[None]:
 @contextmanager
 def progress(activity: str) -> Iterator[None]:
     """On a terminal, show how far each `map_clips` in the block has come, with its speed and the time left."""
-    if not (sys.stderr.isatty() and _log.isEnabledFor(logging.INFO)):
+    if not (sys.stderr and sys.stderr.isatty() and _log.isEnabledFor(logging.INFO)):
         yield
         return
     from rich.console import Console
@@ -59,7 +68,7 @@ def progress(activity: str) -> Iterator[None]:
         TimeRemainingColumn(),
         console=Console(stderr=True, soft_wrap=True),
         transient=True,
-        redirect_stdout=sys.stdout.isatty(),
+        redirect_stdout=bool(sys.stdout and sys.stdout.isatty()),
         refresh_per_second=5,
     )
     task = bar.add_task(activity, total=None, detail="")
@@ -79,7 +88,20 @@ class _Handler(logging.Handler):
         if record.levelno >= logging.WARNING:
             complain(record.getMessage())
         else:
-            print(_printable(record.getMessage()), file=sys.stderr)
+            _print(record.getMessage(), sys.stderr)
+
+
+def _print(line: str, stream: TextIO | None) -> bool:
+    """False if the stream's reader has just left. Later lines then go nowhere."""
+    if stream is not None:
+        encoding = stream.encoding or "utf-8"
+        try:
+            print(_printable(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        except BrokenPipeError:
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+            return False
+    return True
 
 
 def _printable(line: str) -> str:

@@ -51,7 +51,7 @@ def evaluate(
     result = evaluation.validate(seen, unseen, cues) if tests else evaluation.cross_validate(seen, cues)
 
     for line in [json.dumps(_record(result))] if as_json else _table(result):
-        console.result(line)
+        console.result(line, go_on=True)
     if report:
         write_page(
             report,

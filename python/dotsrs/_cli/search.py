@@ -1,6 +1,7 @@
 """`dotsrs search`."""
 
 import json
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -52,10 +53,10 @@ def search(
                 answer = loaded.search(query, top, ratio=ratio, constellation=constellation)
                 line |= answer.as_dict()
                 answers += [answer] if report else []
-                if not as_json:
-                    _show(name, answer)
+                for text in () if as_json else _lines(name, answer):
+                    console.result(text, go_on=report is not None)
             if as_json:
-                console.result(json.dumps(line | ({"error": fault} if fault else {})))
+                console.result(json.dumps(line | ({"error": fault} if fault else {})), go_on=report is not None)
     if report:
         from dotsrs.search.report import write_report
 
@@ -66,11 +67,11 @@ def search(
     return FAILED if failed else 0
 
 
-def _show(name: str, answer: "Answer") -> None:
+def _lines(name: str, answer: "Answer") -> Iterator[str]:
     from dotsrs.reports.page import clock
 
     verdict = answer.label or ("(no label)" if answer.results else "(nothing matches)")
-    console.result(f"{name}: {verdict}{' (query used whole)' * answer.whole}")
+    yield f"{name}: {verdict}{' (query used whole)' * answer.whole}"
     for hit in answer.results:
         place = "whole picture" if hit.whole else f"{f'track {hit.track}, ' if hit.track else ''}box {list(hit.box)}"
-        console.result(f"  {hit.score:.3f}  {hit.label or '-'}  {hit.video}  at {clock(hit.time)}, {place}")
+        yield f"  {hit.score:.3f}  {hit.label or '-'}  {hit.video}  at {clock(hit.time)}, {place}"

@@ -81,7 +81,7 @@ def _show(outcome: "Outcome") -> None:
         tracks, frames = _counted(len(summary["tracks"]), "track"), _counted(summary["frames"], "frame")
         labels = Counter(track["label"] for track in summary["tracks"] if track["label"] is not None)
         kinds = ", ".join(f"{label} {count}" for label, count in labels.most_common())
-        console.result(f"{outcome.folder}: {tracks} in {frames}{note}{kinds and f': {kinds}'}")
+        console.result(f"{outcome.folder}: {tracks} in {frames}{note}{kinds and f': {kinds}'}", go_on=True)
 
 
 def _counted(count: int, noun: str) -> str:
