@@ -12,6 +12,11 @@ from distributed import Client, LocalCluster
 from dotsrs import parallel, track_batch
 
 
+def start_worker(address, home):
+    options = ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    return subprocess.Popen([sys.executable, "-m", "distributed.cli.dask_worker", address, *options], cwd=home)
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A scheduler's address, and two worker processes that have another current folder."""
@@ -25,15 +30,7 @@ def cluster(tmp_path_factory):
             )
         )
         address, home = scheduler.scheduler_address, tmp_path_factory.mktemp("workers")
-        options = [
-            "--host=127.0.0.1",
-            "--nthreads=1",
-            "--no-nanny",
-            "--no-dashboard",
-            "--dashboard-address=127.0.0.1:0",
-        ]
-        call = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options]
-        workers = [stack.enter_context(subprocess.Popen(call, cwd=home)) for _ in range(2)]
+        workers = [stack.enter_context(start_worker(address, home)) for _ in range(2)]
         for worker in workers:
             stack.callback(worker.kill)
         with Client(address) as client:
@@ -59,6 +56,32 @@ def test_models_and_indexes_equal_the_local_ones(cluster, demo, cli, tmp_path, m
         return endings[2].out, endings[3].out, (tmp_path / name / "3/tracks.jsonl").read_text()
 
     assert answers("remote", "--scheduler", cluster[0]) == answers("local")
+
+
+@pytest.mark.parametrize("command", ["train", "predict", "index"])
+def test_a_worker_that_is_killed_changes_no_answer(command, cluster, demo, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{demo}/things/{label}/{number}.mp4,{label}" for label in ("car", "person") for number in (1, 2, 3)]
+    (tmp_path / "few.csv").write_text("\n".join(["path,label", *rows]))
+
+    def answer(name, *options):
+        inputs = [demo / "things.model", demo / "things/car"] if command == "predict" else ["few.csv", "-o", name]
+        ending = cli(command, *inputs, *options)
+        assert ending.status == 0, ending.err
+        return ending.out if command == "predict" else (tmp_path / name).read_bytes()
+
+    with Client(cluster[0], set_as_default=False) as client, ThreadPoolExecutor() as pool:
+        others = set(client.nthreads())
+        with start_worker(cluster[0], tmp_path) as victim:
+            try:
+                client.wait_for_workers(len(others) + 1, 60)
+                remote = pool.submit(answer, "remote", "--scheduler", cluster[0])
+                while not any(tasks for worker, tasks in client.processing().items() if worker not in others):
+                    assert not remote.done(), "the worker never got a clip"
+                    time.sleep(0.005)
+            finally:
+                victim.kill()
+        assert remote.result(60) == answer("local")
 
 
 def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, walk, cli, tmp_path, monkeypatch, contents):
