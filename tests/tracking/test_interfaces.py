@@ -106,3 +106,7 @@ def test_no_picture_or_rate_upsets_the_core(shape, rate):
 def test_wrong_arguments_are_refused(call):
     with pytest.raises(dotsrs.ArgumentError):
         call()
+
+
+def test_public_names_can_be_completed_before_their_first_use():
+    assert set(dotsrs.__all__) <= set(dir(dotsrs))
