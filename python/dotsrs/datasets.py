@@ -60,9 +60,9 @@ def load_dataset(data: str | PathLike[str], *, unlabelled: bool = False) -> list
             examples = _from_table(path, unlabelled)
         if not examples:
             raise _Flaw("it holds no clips")
-        _check_spelling("labels", (example.label for example in examples))
-        _check_spelling("groups", (example.group for example in examples))
-    except (_Flaw, OSError) as error:
+        check_spelling("labels", (example.label for example in examples))
+        check_spelling("groups", (example.group for example in examples))
+    except (_Flaw, DatasetError, OSError) as error:
         raise DatasetError(f"{name}: {getattr(error, 'strerror', error)}") from None
     return examples
 
@@ -183,11 +183,12 @@ def _tidy(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
-def _check_spelling(what: str, names: Iterable[str | None]) -> None:
+def check_spelling(what: str, names: Iterable[str | None]) -> None:
+    """Refuse names that a reader would take for the same."""
     spellings: dict[str, str] = {}
     for name in filter(None, names):
-        if (other := spellings.setdefault(name.casefold().replace(" ", ""), name)) != name:
-            raise _Flaw(f"the {what} {other!r} and {name!r} differ only by case or spaces: spell them alike")
+        if (other := spellings.setdefault(_tidy(name).casefold().replace(" ", ""), name)) != name:
+            raise DatasetError(f"the {what} {other!r} and {name!r} differ only by case or spaces: spell them alike")
 
 
 def _some(names: list[str]) -> str:

@@ -153,6 +153,8 @@ def test_a_clone_on_more_threads_gives_the_same_model(recognizer, training, mode
     [
         ("default", "aaaa", "two labels or more"),
         ("default", "aaab", "just one of 'b'"),
+        ("default", "aaAA", "only by case or spaces"),
+        ("default", ["a", "a", "a ", "a "], "only by case or spaces"),
         ("default", "aab", "as many labels"),
         ("default", ["a", "a", None, None], "none missing"),
         ("default", [1, 1, np.nan, np.nan], "none missing"),

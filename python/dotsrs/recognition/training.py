@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dotsrs.arrays import Doubles, Floats, Ints
+from dotsrs.datasets import check_spelling
 from dotsrs.errors import DatasetError, VideoError
 from dotsrs.recognition.classifiers import Classifier
 from dotsrs.recognition.cue import Features
@@ -32,6 +33,7 @@ _log = logging.getLogger(__name__)
 def check_labels(labels: Sequence[Label], among: str = "") -> None:
     """Refuse labels that no model can be learned from."""
     counts = Counter(labels)
+    check_spelling("labels", (label for label in counts if isinstance(label, str)))
     if len(counts) < 2:
         found = f"all have the label {labels[0]!r}" if counts else "there are none"
         raise DatasetError(f"training needs clips of two labels or more, and{among} {found}")
