@@ -178,6 +178,15 @@ def test_wrong_calls_are_refused(index, call):
         call(index)
 
 
+@pytest.mark.parametrize("count", [None, 20])
+def test_a_long_clip_does_not_hide_another_of_its_object(index, atlas, count):
+    crowded = copy_of(index, words=count)
+    views = tuple(replace(view, frame=frame) for frame in range(33) for view in atlas.views)
+    long = crowded.add(replace(atlas, path="/long.mp4", views=views))
+    (short,) = index.search(atlas).results
+    assert [hit.video for hit in crowded.search(atlas).results] == [long.path, short.video]
+
+
 def test_an_index_with_words_lets_go_of_a_removed_clip(photos):
     index = Index(words=20)
     first, _ = weakref.ref(index.add(photos[0])), index.add(photos[1])

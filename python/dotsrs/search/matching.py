@@ -23,6 +23,8 @@ PATIENCE = 12
 """Stored views are checked in the order of their votes, until this many in a row have failed."""
 VIEWS_PER_CLIP = 8
 """The most views of a clip that one view of the query is matched with."""
+CROWDING = 0.5
+"""If clips with that many matched views hold over this share of the neighbours, others are sought without them."""
 
 
 class Verdict(IntEnum):
@@ -70,15 +72,33 @@ class Matches:
 
 def match(view: View, near: Neighbours, table: Table, refinements: Refinements) -> Iterator[Matches]:
     """The stored views that `view` votes for. With the constellation check, only those that pass it."""
+    passes, tried = Counter[Description](), set[int]()
+    while True:
+        yield from _check_views(view, near, table, refinements, passes, tried)
+        if not refinements.constellation or VIEWS_PER_CLIP not in passes.values():
+            return
+        # A long clip of the object may hold all the neighbours, and hide every other clip of it.
+        spent = np.array([passes[clip] == VIEWS_PER_CLIP for clip, _ in table.views])
+        held = spent[near.views[near.views >= 0]]
+        if np.count_nonzero(held) <= CROWDING * len(held):
+            return
+        near = table.neighbours(view, among=~spent)
+
+
+def _check_views(
+    view: View, near: Neighbours, table: Table, refinements: Refinements, passes: Counter[Description], tried: set[int]
+) -> Iterator[Matches]:
+    """Match with the neighbours' views that were not `tried` yet, and count each clip's `passes`."""
     checked = refinements.constellation
     # In the paper's full search only the nearest neighbour votes. Others are worth a look if a check follows.
     found = near.views >= 0
     found[:, 1:] &= checked or table.by_words
-    failures, passes = 0, Counter[Description]()
+    failures = 0
     for number in _by_votes(near, found):
         clip, stored = table.views[number]
-        if passes[clip] == VIEWS_PER_CLIP and checked:
+        if number in tried or (passes[clip] == VIEWS_PER_CLIP and checked):
             continue
+        tried.add(number)
         if checked and not table.by_words:
             rows, stored_rows, distances = _mutual_nearest(view, stored)
         else:

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 from faiss.contrib.ivf_tools import add_preassigned
 
-from dotsrs.arrays import Floats, Ints
+from dotsrs.arrays import Bools, Floats, Ints
 from dotsrs.search.description import Description
 from dotsrs.search.views import DESCRIPTOR_LENGTH, View
 from dotsrs.search.words import Vocabulary, faiss_settings
@@ -52,9 +52,15 @@ class Table:
         with faiss_settings():
             self._search = _inverted_file(clips, vocabulary) if vocabulary else _full_search(clips)
 
-    def neighbours(self, view: View) -> Neighbours:
+    def neighbours(self, view: View, among: Bools | None = None) -> Neighbours:
+        """The nearest patches in all views, or in those that `among` picks."""
+        descriptors, options = view.descriptors[view.foreground].astype(np.float32), None
+        if among is not None:
+            bits = np.packbits(np.repeat(among, np.diff(self._starts)), bitorder="little")
+            chosen, probes = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits)), getattr(self._search, "nprobe", 1)
+            options = faiss.SearchParametersIVF(sel=chosen, nprobe=probes)  # type: ignore[call-arg]
         with faiss_settings():
-            squares, patches = self._search.search(view.descriptors[view.foreground].astype(np.float32), NEIGHBOURS)
+            squares, patches = self._search.search(descriptors, NEIGHBOURS, params=options)
         views = np.searchsorted(self._starts, patches, side="right") - 1
         return Neighbours(views, patches - self._starts[views], np.sqrt(squares), self.objects[views])
 
