@@ -19,21 +19,11 @@ const SURROUNDINGS: f32 = 1.25;
 /// No colour has higher log odds.
 const SUREST: f32 = 3.0;
 
-/// The number of values of [`coarse`].
-pub const COARSE_BINS: usize = BINS / 8;
-
 /// Brightness, blue less brightness, and red less brightness.
 #[inline]
 pub fn channels([blue, green, red]: [u8; 3]) -> [f32; 3] {
     let brightness = f32::from(u16::from(blue) + 2 * u16::from(green) + u16::from(red)) / 4.0;
     [brightness, f32::from(blue) - brightness, f32::from(red) - brightness]
-}
-
-/// A bin of the histogram with half as many levels each way.
-#[inline]
-pub fn coarse(bin: u16) -> usize {
-    let half = |stride: usize| usize::from(bin) / stride % LEVELS / 2;
-    (half(LEVELS * LEVELS) * (LEVELS / 2) + half(LEVELS)) * (LEVELS / 2) + half(1)
 }
 
 /// The histogram bin of each pixel. Bins are finer near grey, where most colours lie.

@@ -2,7 +2,7 @@
 
 use super::colours::Histogram;
 use super::layers;
-use super::nearby;
+
 use super::sketch::{Reel, Sketch, Sketched};
 use super::smoothness::Smoothness;
 use super::window::Window;
@@ -16,7 +16,7 @@ const MOTION: f32 = 3.5;
 const BACKDROP: f32 = 3.0;
 const PREVIOUS_MASK: f32 = 0.6;
 const COLOUR: f32 = 0.8;
-const NEARBY_COLOUR: f32 = 1.0;
+
 /// What every pixel of an object costs.
 const AREA_COST: f32 = 0.2;
 /// What a pixel outside the tracker's outline costs more for each reach of distance,
@@ -34,9 +34,6 @@ const SKETCH_WEIGHT: f32 = 0.3;
 const TURN_WEIGHT: f32 = 4.0;
 /// The share of the earlier cuts' colours that is kept with each frame.
 const COLOUR_KEPT: f32 = 0.98;
-/// Nearby colours are those within this share of the object's radius, and at least so many pixels.
-const NEARBY_SHARE: f32 = 0.6;
-const NEARBY_LEAST: f32 = 10.0;
 /// A part under this share of the largest is dropped if it lies further from the rest than its own size.
 const SPECK: f32 = 0.1;
 
@@ -70,8 +67,6 @@ pub fn cut(reel: Reel, index: usize, memory: &mut Memory, threads: usize) -> Cut
     if let Some(previous) = memory.mask.as_ref().and_then(|(from, mask)| layers::carry(reel, sketch, mask, *from)) {
         settled.add(&previous, PREVIOUS_MASK);
     }
-    let nearby = nearby::vote(&sketch.bins, &settled, (NEARBY_SHARE * sketch.radius).max(NEARBY_LEAST));
-    settled.add(&nearby, NEARBY_COLOUR);
     memory.smoothness.measure(&window.crop(&frame.image));
 
     let mut colours = memory.colours.clone();

@@ -5,7 +5,7 @@ mod distance;
 pub mod edges;
 mod energy;
 mod layers;
-mod nearby;
+
 mod shadows;
 mod sketch;
 mod smoothness;
