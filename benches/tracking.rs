@@ -31,7 +31,7 @@ fn motion(criterion: &mut Criterion) {
     let (step, (arrivals, corners, brightness)) = (&steps[FRAMES - 1], measure(&tracker, FRAMES));
     let time = FRAMES as f64 / f64::from(RATE);
     from_state(criterion, "motion/step", &tracker, |tracker| {
-        tracker.step(time, &arrivals, &corners, brightness.clone())
+        tracker.step(time, &arrivals, 1.0, &corners, brightness.clone())
     });
 
     let mut compositions = Compositions::new(step.size, 13.5);

@@ -65,10 +65,16 @@ def test_an_object_is_reported_from_the_first_frame_to_the_last(run):
     assert all(len(frame.objects) == 1 for frame in run(frames=20, camera=HAND_HELD, actors=[WALKER]).frames)
 
 
-def test_no_id_crosses_a_cut():
-    tracker = dotsrs.Tracker()
-    shots = [Scene((320, 180), 40, seed=n, backdrop=kind, actors=[WALKER]) for n, kind in enumerate(["street", "park"])]
-    first, second = ([tracker.update(truth.image) for truth in shot] for shot in shots)
+def captioned(image):
+    image[-40:] = cv2.resize(Cover.still(5), (image.shape[1], 40), interpolation=cv2.INTER_AREA)
+    return image
+
+
+@pytest.mark.parametrize("edit", [np.asarray, captioned, lambda image: image // 3], ids=["plain", "caption", "dark"])
+def test_no_id_crosses_a_cut(edit):
+    tracker, walker = dotsrs.Tracker(), Person([(0.25, 0.7), (0.75, 0.7)], height=0.45)
+    shots = [Scene((320, 180), 40, seed=n, backdrop=kind, actors=[walker]) for n, kind in enumerate(["street", "park"])]
+    first, second = ([tracker.update(edit(truth.image)) for truth in shot] for shot in shots)
     assert [frame.index for frame in first + second if frame.starts_shot] == [0, 40]
     assert np.array_equal(second[0].camera, np.eye(3))
     assert [shot[-1].objects.ids.tolist() for shot in (first, second)] == [[1], [2]]
@@ -79,6 +85,37 @@ def test_an_id_survives_the_light_being_switched():
     scene = Scene((320, 180), 50, actors=[WALKER])
     frames = [tracker.update(truth.image // (2 if truth.index >= 25 else 1)) for truth in scene]
     assert {tuple(frame.objects.ids) for frame in frames[15:]} == {(1,)}
+
+
+def test_flicker_leaves_an_object_its_points():
+    tracker, scene = dotsrs.Tracker(), Scene((320, 180), 30, actors=[Cover([(0.3, 0.8), (0.6, 0.8)], height=0.4)])
+    frames = [tracker.update(cv2.convertScaleAbs(truth.image, alpha=0.8 + truth.index % 2 / 6)) for truth in scene]
+    assert min((frame.points.objects == 1).sum() for frame in frames[10:]) > 30
+
+
+def test_a_pan_between_black_bars_is_a_pan():
+    tracker = dotsrs.Tracker()
+    for truth in Scene((136, 240), 25, camera=Camera(pan=0.5)):
+        frame = tracker.update(cv2.copyMakeBorder(truth.image, 0, 0, 146, 146, cv2.BORDER_CONSTANT))
+        assert len(frame.objects) == 0
+    assert (frame.camera @ [214, 120, 1])[0] / (frame.camera @ [214, 120, 1])[2] - 214 == pytest.approx(
+        truth.camera[0, 2], abs=0.2
+    )
+
+
+def test_a_featureless_scene_is_one_shot():
+    tracker = dotsrs.Tracker()
+    assert [tracker.update(np.full((90, 120), 200, np.uint8)).starts_shot for _ in range(3)] == [True, False, False]
+
+
+def test_time_lapse_gives_one_object(run):
+    assert run((240, 136), 30, rate=1, actors=[Person([(0.3, 0.9), (0.6, 0.9)], height=0.6)]).ids == {1}
+
+
+def test_a_fixed_segment_is_handed_on_to_the_next_object(run):
+    left, right = (-0.3, 0.8), (1.3, 0.8)
+    actors = [Cover([(0.3, 0.8), left, left], height=0.5), Cover([right, right, (0.6, 0.6)], height=0.5)]
+    assert run(actors=actors, options={"segments": 2}).frames[-1].segments.background.tolist() == [True, False]
 
 
 def test_a_thing_on_a_blank_ground_is_not_taken_for_the_background():

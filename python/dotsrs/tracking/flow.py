@@ -25,11 +25,13 @@ _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 
 
 class Arrivals(NamedTuple):
-    """Where points went, (n, 2); how their windows differ there; by how much the way back misses the start."""
+    """Where points went, (n, 2); how their windows differ there; by how much the way back misses the start; and
+    by what factor the light has changed."""
 
     positions: Floats
     mismatches: Floats
     round_trips: Floats
+    gain: float
 
 
 def corner_strengths(gray: Image) -> Floats:
@@ -47,8 +49,9 @@ def follow(before: Image, after: Image, points: Floats, guesses: Floats) -> Arri
     """
     round_trips = np.zeros(len(points), np.float32)
     if not len(points):
-        return Arrivals(points, round_trips, round_trips)
-    before = relit(before, after)
+        return Arrivals(points, round_trips, round_trips, 1.0)
+    if (gain := _gain(before, after)) != 1:
+        before = np.asarray(cv2.convertScaleAbs(before, alpha=gain))
     scouts = slice(None, None, len(points) // SCOUTS + 1)
     scouted, _ = _lucas_kanade(before, after, points[scouts], guesses[scouts], PYRAMID_LEVELS)
     guesses = guesses + _median(scouted - guesses[scouts])
@@ -59,14 +62,13 @@ def follow(before: Image, after: Image, points: Floats, guesses: Floats) -> Arri
         positions[lost], mismatches[lost] = _lucas_kanade(before, after, points[lost], guesses[lost], PYRAMID_LEVELS)
         returned, _ = _lucas_kanade(after, before, positions[lost], points[lost], 0)
         round_trips[lost] = _distances(returned, points[lost])
-    return Arrivals(positions, mismatches, round_trips)
+    return Arrivals(positions, mismatches, round_trips, gain)
 
 
-def relit(image: Image, like: Image) -> Image:
-    """`image` under the light of `like`."""
-    ratios = ((like[4::12, 4::12] + np.float32(1)) / (image[4::12, 4::12] + np.float32(1))).ravel()
+def _gain(before: Image, after: Image) -> float:
+    ratios = ((after[4::12, 4::12] + np.float32(1)) / (before[4::12, 4::12] + np.float32(1))).ravel()
     gain = float(_median(ratios)) if len(ratios) else 1.0
-    return np.asarray(cv2.convertScaleAbs(image, alpha=gain)) if abs(gain - 1) > LIGHT_CHANGE else image
+    return gain if abs(gain - 1) > LIGHT_CHANGE else 1.0
 
 
 def _lucas_kanade(before: Image, after: Image, points: Floats, guesses: Floats, levels: int) -> tuple[Floats, Floats]:

@@ -11,13 +11,17 @@ from dotsrs.tracking.motion import Moved, working_size
 from dotsrs.video import Picture
 
 
+LEAST_RATE = 5.0
+"""Slower video is taken to have so many frames a second, so that every judgement rests on several frames."""
+
+
 class FrameMaker:
     """Takes the motion of pictures, and gives their frames in order: at once, or after a bounded look ahead."""
 
     def __init__(
         self, size: Size, rate: float, *, look_ahead: bool, segments: int | None, masks: bool, pictures: bool
     ) -> None:
-        working = working_size(size)
+        working, rate = working_size(size), max(rate, LEAST_RATE)
         self.size = size
         self._scale = (size[0] / working[0], size[1] / working[1])
         self._finder = _native.ObjectFinder(*working, rate, look_ahead, segments - 1 if segments else MOST_OBJECTS)

@@ -36,11 +36,11 @@ impl MotionTracker {
         &mut self,
         py: Python<'_>,
         time: f64,
-        arrivals: (PyReadonlyArray2<f32>, PyReadonlyArray1<f32>, PyReadonlyArray1<f32>),
+        arrivals: (PyReadonlyArray2<f32>, PyReadonlyArray1<f32>, PyReadonlyArray1<f32>, f32),
         corners: PyReadonlyArray2<f32>,
         image: PyReadonlyArray2<u8>,
     ) -> PyResult<Step> {
-        let (positions, mismatches, round_trips) = arrivals;
+        let (positions, mismatches, round_trips, gain) = arrivals;
         let checks = mismatches.as_slice()?.iter().zip(round_trips.as_slice()?);
         let arrivals: Vec<_> = (positions.as_slice()?.as_chunks::<2>().0.iter().zip(checks))
             .map(|(&position, (&mismatch, &round_trip))| Arrival {
@@ -51,6 +51,8 @@ impl MotionTracker {
             .collect();
         let corners = corners.as_slice()?;
         let image = raster(&image)?;
-        py.detach(|| self.0.step(time, &arrivals, corners, image)).map(|step| Step(Arc::new(step))).map_err(refused)
+        py.detach(|| self.0.step(time, &arrivals, gain, corners, image))
+            .map(|step| Step(Arc::new(step)))
+            .map_err(refused)
     }
 }

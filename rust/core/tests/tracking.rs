@@ -54,7 +54,7 @@ fn wild_measurements_upset_nothing() {
         let mut spoilt = |value: f32| if rng.random_bool(0.1) { wild[rng.random_range(0..wild.len())] } else { value };
         arrivals.iter_mut().for_each(|arrival| arrival.position = arrival.position.map(&mut spoilt));
         corners.iter_mut().step_by(7).for_each(|strength| *strength = spoilt(*strength));
-        let step = tracker.step(spoilt(frame as f32 / RATE).into(), &arrivals, &corners, brightness).unwrap();
+        let step = tracker.step(spoilt(frame as f32 / RATE).into(), &arrivals, 1.0, &corners, brightness).unwrap();
         assert!(step.camera.apply(Vec2::zeros()).iter().all(|at| at.is_finite()));
         finder.push(step.into()).unwrap();
         cutter.push(finder.pop(false).unwrap(), picture(frame)).unwrap();

@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use crate::geometry::Vec2;
+use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
 use crate::statistics::{least, quantile, renewal};
@@ -11,6 +11,7 @@ use crate::warp::Warp;
 
 /// The model is laid anew once a corner of it has slipped by this many cells.
 const MOST_SLIP: f32 = 0.7;
+
 /// Light and noise are measured on one cell in this many.
 const SAMPLING: usize = 97;
 
@@ -94,7 +95,10 @@ impl<const C: usize> Backdrop<C> {
             self.slip = Motion::default();
             self.sightings.cells_mut().fill(0.0);
         }
+        // Before, or bars would slide into the scene; after, or the scene would slide onto them.
+        self.forget_beyond(&step.scene);
         self.follow(&step.camera.in_cells(self.cell));
+        self.forget_beyond(&step.scene);
         let to_pixels = Motion::enlarging(Vec2::repeat(self.cell)).after(&self.slip);
         Warp::along(to_pixels).fill(self.seen.each_mut(), image, channels);
         self.follow_light();
@@ -155,10 +159,22 @@ impl<const C: usize> Backdrop<C> {
         let slip = Some(self.slip.after(&whole_cells)).filter(fits).unwrap_or_default();
         let back = self.slip.inverse().after(&slip);
         self.slip = slip;
+
         let planes = self.mean.iter_mut().chain([&mut self.deviation]).map(|plane| (plane, None));
         for (plane, outside) in planes.chain([(&mut self.sightings, Some(0.0))]) {
             Warp { outside, ..Warp::along(back) }.fill([&mut self.distance], plane, |value| [value]);
             std::mem::swap(plane, &mut self.distance);
+        }
+    }
+
+    /// Forgets the cells beyond `scene`, which is in pixels.
+    fn forget_beyond(&mut self, scene: &Rect) {
+        let (first, end) =
+            ((scene.min / self.cell).map(|at| at as usize), (scene.max / self.cell).map(|at| at.ceil() as usize));
+        for y in 0..self.sightings.height() {
+            let row = self.sightings.row_mut(y);
+            row[..first.x].fill(0.0);
+            row[if (first.y..end.y).contains(&y) { end.x } else { 0 }..].fill(0.0);
         }
     }
 

@@ -36,7 +36,7 @@ pub struct Verdict {
 }
 
 /// A frame's motion with a verdict on each of its points.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Judged {
     /// The motion.
     pub step: Arc<Step>,

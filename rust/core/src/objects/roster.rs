@@ -94,9 +94,11 @@ impl Roster {
             return;
         }
         for (_, sightings) in &mut self.frames {
-            let part = sightings.extract_if(.., |sighting| sighting.key == part).next();
-            let whole = sightings.iter_mut().find(|sighting| sighting.key == whole);
-            whole.into_iter().zip(part).for_each(|(whole, part)| whole.absorb(part));
+            let Some(part) = sightings.extract_if(.., |sighting| sighting.key == part).next() else { continue };
+            match sightings.iter_mut().find(|sighting| sighting.key == whole) {
+                Some(whole) => whole.absorb(part),
+                None => sightings.push(Sighting { key: whole, ..part }),
+            }
         }
     }
 

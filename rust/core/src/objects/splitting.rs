@@ -16,6 +16,9 @@ const SPEED_DIFFERENCE: f32 = 0.1;
 /// Within about so many cells of a point, all cells feel its pull alike.
 const PULL_CORE: f32 = 4.0;
 
+/// About so many points pull for the two bodies together.
+const PULLING: usize = 200;
+
 /// Below this crispness, an outline is too rough to judge by.
 const CRISP: f32 = 0.4;
 /// An upright figure's width over its height. Half a figure, beside a post, is slimmer.
@@ -61,7 +64,10 @@ pub fn by_motion(piece: &Piece, noise: f32) -> Option<Vec<Piece>> {
         .zip(centers)
         .for_each(|(side, center)| side.retain(|dot| (dot.velocity - center).norm() < between / 4.0));
     let pull = |side: &[&Dot], at: Vec2| -> f32 {
-        side.iter().map(|dot| ((dot.position - at).norm_squared() + PULL_CORE * PULL_CORE).powi(-2)).sum()
+        side.iter()
+            .step_by(steady.len() / PULLING + 1)
+            .map(|dot| ((dot.position - at).norm_squared() + PULL_CORE * PULL_CORE).powi(-2))
+            .sum()
     };
     Some(piece.split(2, |at| usize::from(pull(&sides[1], at) > pull(&sides[0], at))))
 }

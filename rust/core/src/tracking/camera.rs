@@ -3,7 +3,7 @@
 use super::points::Point;
 use super::segmentation::Segment;
 use super::spacing;
-use crate::geometry::Vec2;
+use crate::geometry::{Rect, Vec2};
 use crate::motion::{AFFINE, HOMOGRAPHY, Motion, SIMILARITY, Sample};
 use crate::statistics::{quantile, renewal};
 
@@ -12,9 +12,11 @@ const MOST_SAMPLES: usize = 350;
 /// With fewer points than this, perspective cannot be told from noise.
 const FEWEST_FOR_PERSPECTIVE: usize = 40;
 
-/// A picture is blank if its points cover less than this share of it,
+/// A picture is blank if its points come near no side and cover less than this share of it,
 const BLANK_COVER: f32 = 0.25;
-/// and do not come within this share of three of its sides.
+/// or near at most two sides and cover less than this.
+const BLANK_COVER_AT_SIDES: f32 = 0.06;
+/// Near is within this share of the picture.
 const SIDE_BAND: f32 = 0.1;
 
 /// A point's say in the middle of the picture, where 1 is added at the border; and if it was never calm.
@@ -45,9 +47,9 @@ impl Camera {
     ///
     /// The fit starts from the widest segment, as (10) says. That fails when an object fills the picture, so a
     /// point counts for more near the border, and if it has moved with the background before.
-    pub fn update(&mut self, points: &mut [Point], segments: &[Segment], size: Vec2, elapsed: f32) {
+    pub fn update(&mut self, points: &mut [Point], segments: &[Segment], scene: &Rect, elapsed: f32) {
         let say = |point: &Point| {
-            let outward = (point.position.component_div(&size) * 2.0).add_scalar(-1.0).abs().max();
+            let outward = 2.0 * (point.position - scene.center()).component_div(&scene.size()).abs().max();
             (CENTRAL_SAY + outward * outward) * (RESTLESS_SAY + point.calm)
         };
         let claim = |segment: &Segment| {
@@ -58,7 +60,7 @@ impl Camera {
         let some = points.iter().step_by(points.len() / MOST_SAMPLES + 1);
         self.samples.extend(some.map(|p| Sample { from: p.origin(), to: p.position, weight: say(p) }));
         self.motion = widest.map(|(_, motion)| motion).unwrap_or_default();
-        if is_blank(points, size) {
+        if is_blank(points, scene) {
             self.motion = Motion::default();
             self.samples.clear();
         } else if points.len() < FEWEST_FOR_PERSPECTIVE {
@@ -93,9 +95,15 @@ impl Camera {
 /// Whether the points are too few, and too far from the picture's sides, to be those of a background.
 ///
 /// An animal in a plain dish has all the corners there are. Then the camera is taken to stand still.
-fn is_blank(points: &[Point], size: Vec2) -> bool {
-    let near = |side: fn(Vec2) -> f32| points.iter().any(|p| side(p.position.component_div(&size)) < SIDE_BAND);
+fn is_blank(points: &[Point], scene: &Rect) -> bool {
+    let near = |side: fn(Vec2) -> f32| {
+        points.iter().any(|p| side((p.position - scene.min).component_div(&scene.size())) < SIDE_BAND)
+    };
     let sides: [fn(Vec2) -> f32; 4] = [|at| at.x, |at| at.y, |at| 1.0 - at.x, |at| 1.0 - at.y];
-    let covered = points.len() as f32 * spacing(size).powi(2) / size.product();
-    covered < BLANK_COVER && sides.into_iter().filter(|&side| near(side)).count() < 3
+    let covered = points.len() as f32 * spacing(scene.min + scene.max).powi(2) / scene.area();
+    match sides.into_iter().filter(|&side| near(side)).count() {
+        0 => covered < BLANK_COVER,
+        1 | 2 => covered < BLANK_COVER_AT_SIDES,
+        _ => false,
+    }
 }

@@ -1,7 +1,9 @@
 //! From measured flow to compositions, segments and the camera: Ommer et al., Algorithm 2.
 
+mod bars;
 pub mod camera;
 pub mod compositions;
+mod cuts;
 pub mod points;
 pub mod segmentation;
 
@@ -12,7 +14,7 @@ use compositions::{Composition, Compositions};
 use points::{Arrival, Point, Points};
 use segmentation::{MOST_SEGMENTS, Segment, Segmentation};
 
-use crate::geometry::Vec2;
+use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
 use crate::{Error, Result};
@@ -23,14 +25,14 @@ const COMPOSITION_RADIUS: f32 = 1.5;
 /// A picture is divided into about so many cells for its points, each at least so many pixels wide.
 const CELLS: f32 = 1400.0;
 const LEAST_SPACING: f32 = 6.0;
-/// If less than this share of the points can be followed into a frame, it starts a shot.
-const CUT_SURVIVAL: f32 = 0.08;
 
 /// How everything moved from the previous frame into one frame.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Step {
     /// The picture's width and height.
     pub size: Vec2,
+    /// The part of the picture that is clear of black bars.
+    pub scene: Rect,
     /// Whether nothing could be followed into this frame: it is the first, or follows a cut.
     pub starts_shot: bool,
     /// The map of the background.
@@ -90,9 +92,16 @@ impl MotionTracker {
         &self.points.list
     }
 
-    /// Takes the frame at `time`: where each of [`Self::points`] arrived, each pixel's corner strength,
-    /// and the slightly blurred brightness.
-    pub fn step(&mut self, time: f64, arrivals: &[Arrival], corners: &[f32], image: Raster<u8>) -> Result<Step> {
+    /// Takes the frame at `time`: where each of [`Self::points`] arrived, by what factor the light
+    /// has changed, each pixel's corner strength, and the slightly blurred brightness.
+    pub fn step(
+        &mut self,
+        time: f64,
+        arrivals: &[Arrival],
+        gain: f32,
+        corners: &[f32],
+        image: Raster<u8>,
+    ) -> Result<Step> {
         if arrivals.len() != self.points.list.len() {
             return Err(Error::Shape("the flow"));
         }
@@ -100,7 +109,9 @@ impl MotionTracker {
             return Err(Error::Shape("the picture"));
         }
         let elapsed = (time - std::mem::replace(&mut self.time, time)).max(0.0) as f32;
-        let starts_shot = self.points.advance(arrivals) < CUT_SURVIVAL;
+        let starts_shot = cuts::is_cut(&self.previous, &image, &self.points.list, arrivals);
+        let scene = bars::scene(&image);
+        self.points.advance(arrivals, &scene);
         if starts_shot {
             self.points.list.clear();
         }
@@ -112,13 +123,14 @@ impl MotionTracker {
         }
         self.compositions.advance(points);
         self.segmentation.describe(&self.compositions.list);
-        self.camera.update(points, &self.segmentation.list, self.size, elapsed);
-        self.points.drop_dragged(&self.previous, &image, &self.camera.motion);
+        self.camera.update(points, &self.segmentation.list, &scene, elapsed);
+        self.points.drop_dragged(&self.previous, &image, gain, &self.camera.motion);
         self.previous = Arc::new(image);
         self.points.thin(corners);
-        self.points.top_up(corners, &self.camera.motion);
+        self.points.top_up(corners, &scene, &self.camera.motion);
         Ok(Step {
             size: self.size,
+            scene,
             starts_shot,
             camera: self.camera.motion,
             noise: self.camera.noise,

@@ -1,11 +1,11 @@
 //! The interest points: which to keep, and where to start new ones. OpenCV measures corners and flow.
 
-use crate::geometry::Vec2;
+use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
 
 /// Pixels along the picture's edge where the flow window does not fit.
-const MARGIN: usize = 3;
+const MARGIN: f32 = 3.0;
 
 /// A point is lost if its windows differ by more grey levels than this, plus its gradient,
 const WORST_MISMATCH: f32 = 12.0;
@@ -59,6 +59,13 @@ pub struct Arrival {
     pub round_trip: f32,
 }
 
+impl Arrival {
+    /// Whether this is still `point`.
+    pub fn continues(&self, point: &Point) -> bool {
+        self.mismatch <= WORST_MISMATCH + point.strength.sqrt() && self.round_trip <= WORST_ROUND_TRIP
+    }
+}
+
 /// The points of a shot, about one to each cell of a grid, in order of id.
 #[derive(Debug, Clone)]
 pub struct Points {
@@ -79,25 +86,21 @@ impl Points {
         Self { list: Vec::new(), size, spacing, taken: Raster::default(), crowd: Raster::default(), next_id: 1 }
     }
 
-    /// Moves the points to their `arrivals`, dropping those that were lost. Returns the share that was kept.
-    pub fn advance(&mut self, arrivals: &[Arrival]) -> f32 {
-        let (before, mut arrivals) = (self.list.len(), arrivals.iter());
-        let (first, last) = (Vec2::repeat(1.0), self.size.add_scalar(-2.0));
+    /// Moves the points to their `arrivals`, dropping those that were lost or have left the `scene`.
+    pub fn advance(&mut self, arrivals: &[Arrival], scene: &Rect) {
+        let (inside, mut arrivals) = (scene.shifted(Vec2::repeat(-0.5)).grown(-1.5), arrivals.iter());
         self.list.retain_mut(|point| {
             let Some(arrival) = arrivals.next() else { return false };
             (point.flow, point.position) = (arrival.position - point.position, arrival.position);
             point.age = point.age.saturating_add(1);
-            arrival.position >= first
-                && arrival.position <= last
-                && arrival.mismatch <= WORST_MISMATCH + point.strength.sqrt()
-                && arrival.round_trip <= WORST_ROUND_TRIP
+            inside.contains(arrival.position) && arrival.continues(point)
         });
-        self.list.len() as f32 / before.max(1) as f32
     }
 
     /// Drops points that have left the `camera`'s motion although that motion explains their patch as well.
     /// The coarse levels of the flow's pyramid drag such points along with a neighbouring object.
-    pub fn drop_dragged(&mut self, before: &Raster<u8>, after: &Raster<u8>, camera: &Motion) {
+    /// The light has changed by the factor `gain` between the pictures.
+    pub fn drop_dragged(&mut self, before: &Raster<u8>, after: &Raster<u8>, gain: f32, camera: &Motion) {
         self.list.retain(|point| {
             let calm = camera.apply(point.origin());
             if (calm - point.position).norm() < STRAY {
@@ -109,7 +112,7 @@ impl Points {
                     .as_flattened()
                     .iter()
                     .zip(was.as_flattened())
-                    .map(|(a, b)| (a - b).abs())
+                    .map(|(a, b)| (a - gain * b).abs())
                     .sum::<f32>()
                     / (PATCH * PATCH) as f32
             });
@@ -135,16 +138,16 @@ impl Points {
         });
     }
 
-    /// After [`Self::thin`], starts a point at the best of the `corners` in each empty cell.
+    /// After [`Self::thin`], starts a point at the best of the `corners` in each empty cell of the `scene`.
     ///
     /// A new point has no flow of its own, so it takes the `camera`'s as the guess for its first step.
-    pub fn top_up(&mut self, corners: &[f32], camera: &Motion) {
-        let ((width, height), spacing) = (self.taken.shape(), self.spacing);
-        let span = |cell: usize, end: usize| {
-            (cell * spacing).max(MARGIN)..((cell + 1) * spacing).min(end.saturating_sub(MARGIN))
+    pub fn top_up(&mut self, corners: &[f32], scene: &Rect, camera: &Motion) {
+        let (width, spacing, within) = (self.taken.width(), self.spacing, scene.grown(-MARGIN));
+        let span = |cell: usize, axis: usize| {
+            (cell * spacing).max(within.min[axis] as usize)..((cell + 1) * spacing).min(within.max[axis] as usize)
         };
         for (cell, _) in self.crowd.cells().iter().enumerate().filter(|(_, count)| **count == 0) {
-            let (columns, rows) = (span(cell % self.crowd.width(), width), span(cell / self.crowd.width(), height));
+            let (columns, rows) = (span(cell % self.crowd.width(), 0), span(cell / self.crowd.width(), 1));
             let mut best = (FAINTEST, None);
             for y in rows.filter(|_| !columns.is_empty()) {
                 let free = corners[y * width..][columns.clone()].iter().zip(&self.taken.row(y)[columns.clone()]);

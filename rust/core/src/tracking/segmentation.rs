@@ -65,7 +65,7 @@ impl Segmentation {
         self.list.iter_mut().for_each(|segment| segment.motion = segment.motion.shifted(jolt));
         let fresh = self.list.is_empty();
         self.converge(compositions);
-        if self.fixed.is_none() && self.drop_idle(compositions) {
+        if self.drop_idle(compositions) {
             self.assign(compositions);
         }
         while self.list.len() < self.fixed.unwrap_or(MOST_CHOSEN) && self.add(compositions) {

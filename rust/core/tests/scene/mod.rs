@@ -49,7 +49,7 @@ pub fn steps(count: usize) -> (Vec<Arc<Step>>, MotionTracker) {
     let mut tracker = MotionTracker::new(SIZE.0, SIZE.1, None).unwrap();
     let step = |frame: usize| {
         let (arrivals, corners, brightness) = measure(&tracker, frame);
-        Arc::new(tracker.step(frame as f64 / f64::from(RATE), &arrivals, &corners, brightness).unwrap())
+        Arc::new(tracker.step(frame as f64 / f64::from(RATE), &arrivals, 1.0, &corners, brightness).unwrap())
     };
     ((0..count).map(step).collect(), tracker)
 }
