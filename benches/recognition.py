@@ -1,17 +1,11 @@
 """The figures of docs/recognition.md.
 
 python benches/recognition.py accuracy [SET...]    each model's rates; every clip is tracked once
-python benches/recognition.py speed [SET...]       predict beside the baseline, and train beside predict
-python benches/recognition.py scale                predict on 6 and 60 minutes; train on 31 and 311 clips
 python benches/recognition.py svm                  the SVM's decision beside scikit-learn's
 """
 
 import argparse
 import os
-import subprocess
-import sys
-import tempfile
-import time
 import timeit
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,21 +32,6 @@ MODELS = [
 ]
 PRETRAINED = ["default,embedding"] if find_spec("huggingface_hub") else []
 
-COMMAND = """
-import atexit, pathlib, sys
-atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]))
-from dotsrs._cli import main
-main(sys.argv[1:])
-"""
-BASELINE = f"""
-import sys
-sys.path.insert(0, {str(DATA.parent / "tools")!r})
-import baseline
-for video in sys.argv[1:]:
-    for _ in baseline.track(baseline.gray_frames(video), 2000):
-        pass
-"""
-
 
 def accuracy(sets: list[str]) -> None:
     models = MODELS + PRETRAINED
@@ -64,34 +43,6 @@ def accuracy(sets: list[str]) -> None:
         for cues in reversed(models):
             result = cross_validate(list(zip(examples, clips, strict=True)), cues)
             print(f"| `{cues}` | {result.per_video:.3f} | {result.per_frame:.3f} |", flush=True)
-
-
-def speed(sets: list[str]) -> None:
-    print("| set | baseline, s | predict, s | speed over the baseline's | train over predict | train, MB |")
-    print("|---|---|---|---|---|---|")
-    for name in sets:
-        table = DATA / name / "labels.csv"
-        videos = [example.path for example in load_dataset(table)]
-        with tempfile.TemporaryDirectory() as folder:
-            train, memory = dotsrs("train", table, "-o", f"{folder}/model")
-            predict, _ = dotsrs("predict", f"{folder}/model", *videos)
-        baseline, _ = python(BASELINE, *videos)
-        cells = f"{baseline:.1f} | {predict:.1f} | {baseline / predict:.2f} | {train / predict:.2f} | {memory}"
-        print(f"| `{name}` | {cells} |", flush=True)
-
-
-def scale(_: list[str]) -> None:
-    examples = load_dataset(DATA / "ucf9/labels.csv")
-    with tempfile.TemporaryDirectory() as folder:
-        table, model, video = (Path(folder, name) for name in ("labels.csv", "model", "long.mkv"))
-        for some in (examples[1::10], examples):
-            table.write_text("path,label\n" + "".join(f"{example.path},{example.label}\n" for example in some))
-            seconds, memory = dotsrs("train", table, "-o", model)
-            print(f"train on {len(some)} clips: {seconds:.1f} s, {memory} MB", flush=True)
-        for minutes in (6, 60):
-            frames = loop(DATA / "weizmann-silhouettes/walk/daria_walk.mp4", video, minutes)
-            seconds, memory = dotsrs("predict", model, video)
-            print(f"predict on {minutes} minutes: {frames / seconds:.0f} frames/s, {memory} MB", flush=True)
 
 
 def svm(_: list[str]) -> None:
@@ -123,22 +74,8 @@ def loop(source: Path, target: Path, minutes: int) -> int:
     return frames
 
 
-def dotsrs(*arguments: object) -> tuple[float, int]:
-    """The seconds and the peak megabytes of a command."""
-    seconds, output = python(COMMAND, *arguments, "--quiet")
-    return seconds, int(output.split()[-1]) >> 10
-
-
-def python(code: str, *arguments: object) -> tuple[float, str]:
-    began = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", code, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True
-    )
-    return time.perf_counter() - began, done.stdout
-
-
 if __name__ == "__main__":
-    benches = {bench.__name__: bench for bench in (accuracy, speed, scale, svm)}
+    benches = {bench.__name__: bench for bench in (accuracy, svm)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bench", choices=benches)
     parser.add_argument("sets", nargs="*", default=SETS, metavar="SET")

@@ -16,6 +16,9 @@ WORKING_AREA = 111_000
 """About the most pixels that a picture is tracked at."""
 
 
+_LARGE_BLOCK_BYTES = 8 << 20
+
+
 def working_size(size: Size) -> Size:
     """The size at which a picture is tracked. A power of two is taken where one is near, as halving is cheap."""
     scale = min(1.0, sqrt(WORKING_AREA / (size[0] * size[1])))
@@ -53,6 +56,9 @@ class MotionMeter:
     """Follows points, compositions, segments and the camera through pictures of one size."""
 
     def __init__(self, size: Size, segments: int | None) -> None:
+        # Once it has freed a block this large, glibc keeps OpenCV's buffers from frame to frame. Giving them back to
+        # the system and faulting them in again costs up to a tenth of the time.
+        np.empty(_LARGE_BLOCK_BYTES, np.uint8)
         self._tracker = _native.MotionTracker(*working_size(size), segments)
         self._previous: Image = np.empty((0, 0), np.uint8)
 

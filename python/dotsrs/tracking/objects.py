@@ -10,7 +10,6 @@ from dotsrs.tracking.masks import MOST_OBJECTS, Masks
 from dotsrs.tracking.motion import Moved, working_size
 from dotsrs.video import Picture
 
-
 LEAST_RATE = 5.0
 """Slower video is taken to have so many frames a second, so that every judgement rests on several frames."""
 
