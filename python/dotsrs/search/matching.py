@@ -102,7 +102,10 @@ def _check_views(
         if checked and not table.by_words:
             rows, stored_rows, distances = _mutual_nearest(view, stored)
         else:
-            rows, stored_rows, distances = _among_neighbours(view, near, found & (near.views == number))
+            chosen = found & (near.views == number)
+            if checked:  # only a patch's nearest in this view: among dozens for each, some agree by chance
+                chosen &= chosen.cumsum(axis=1) == 1
+            rows, stored_rows, distances = _among_neighbours(view, near, chosen)
         rivalry = None
         if refinements.ratio < 1:
             own = np.searchsorted(view.foreground, rows).clip(max=len(view.foreground) - 1)
@@ -140,6 +143,7 @@ def _mutual_nearest(query: View, stored: View) -> tuple[Ints, Ints, Floats]:
 
 
 def _among_neighbours(query: View, near: Neighbours, chosen: Bools) -> tuple[Ints, Ints, Floats]:
+    """The chosen neighbours as matches, nearest first."""
     order = np.argsort(near.distances[chosen], kind="stable")
     return query.foreground[np.nonzero(chosen)[0][order]], near.rows[chosen][order], near.distances[chosen][order]
 
