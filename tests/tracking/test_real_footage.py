@@ -13,10 +13,10 @@ ACCURACY = Path(__file__).parents[2] / "benches" / "accuracy.py"
 @pytest.mark.parametrize(
     ("options", "floors"),
     [
-        (["davis-train"], {"box": 0.62, "identity": 0.9}),
-        (["bms"], {"box": 0.58}),
-        (["pets"], {"mota": 0.7, "idf1": 0.6}),
-        (["davis-train", "--masks"], {"J": 0.73, "box": 0.69}),
+        (["davis-train"], {"box": 0.63, "identity": 0.9}),
+        (["bms"], {"box": 0.6}),
+        (["pets"], {"mota": 0.76, "idf1": 0.72}),
+        (["davis-train", "--masks"], {"J": 0.735, "box": 0.7}),
         (["bms", "--masks"], {"J": 0.76}),
     ],
     ids=lambda value: " ".join(value),
