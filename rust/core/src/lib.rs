@@ -18,7 +18,6 @@ pub mod raster;
 mod statistics;
 mod threads;
 pub mod tracking;
-
 pub mod warp;
 
 pub use error::{Error, Result};
