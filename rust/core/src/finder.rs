@@ -11,7 +11,7 @@ use crate::objects::pieces::pieces;
 use crate::objects::roster::{Object, Roster};
 use crate::objects::tracks::Tracks;
 use crate::raster::Raster;
-use crate::tracking::{Step, spacing};
+use crate::tracking::{Step, picture_size, spacing};
 use crate::{Error, Result};
 
 /// A frame with its objects.
@@ -108,11 +108,9 @@ impl ObjectFinder {
 
 /// The size of a video's pictures, if they have one and come at a `rate` that can be worked with.
 pub(crate) fn checked_size(width: u16, height: u16, rate: f32) -> Result<Vec2> {
-    if width == 0 || height == 0 {
-        return Err(Error::Shape("a picture"));
-    }
+    let size = picture_size(width, height)?;
     if !rate.is_normal() || rate < 0.0 {
         return Err(Error::Range("the frame rate"));
     }
-    Ok(Vec2::new(width.into(), height.into()))
+    Ok(size)
 }

@@ -61,6 +61,11 @@ pub struct MotionTracker {
     previous: Arc<Raster<u8>>,
 }
 
+/// The size of a picture, if it has any pixels.
+pub(crate) fn picture_size(width: u16, height: u16) -> Result<Vec2> {
+    (width > 0 && height > 0).then(|| Vec2::new(width.into(), height.into())).ok_or(Error::Shape("a picture"))
+}
+
 /// The distance between neighbouring points in a picture of `size`, in pixels.
 pub fn spacing(size: Vec2) -> f32 {
     (size.product() / CELLS).sqrt().round().max(LEAST_SPACING)
@@ -69,13 +74,10 @@ pub fn spacing(size: Vec2) -> f32 {
 impl MotionTracker {
     /// A tracker for pictures of `width` by `height`, with a number of `segments` that is fixed or else chosen.
     pub fn new(width: u16, height: u16, segments: Option<usize>) -> Result<Self> {
-        if width == 0 || height == 0 {
-            return Err(Error::Shape("a picture"));
-        }
+        let size = picture_size(width, height)?;
         if segments.is_some_and(|count| !(1..=MOST_SEGMENTS).contains(&count)) {
             return Err(Error::Range("the number of segments"));
         }
-        let size = Vec2::new(width.into(), height.into());
         Ok(Self {
             size,
             time: 0.0,
