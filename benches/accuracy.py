@@ -5,13 +5,13 @@ python benches/accuracy.py [davis-train] [bms] [covers] [pets] [--masks] [--clip
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-DATA = Path(os.environ.get("DOTSRS_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+from real_data import DATA
+
 SETS = ("davis-train", "bms", "covers", "pets")
 sys.path.insert(0, str(DATA.parent / "tools"))
 

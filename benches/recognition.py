@@ -5,20 +5,19 @@ python benches/recognition.py svm                  the SVM's decision beside sci
 """
 
 import argparse
-import os
 import timeit
 from importlib.util import find_spec
 from pathlib import Path
 
 import av
 import numpy as np
+from real_data import DATA
 from sklearn.svm import SVC
 
 from dotsrs.datasets import load_dataset
 from dotsrs.recognition import cross_validate, describe
 from dotsrs.recognition.classifiers import SVM_COST, Svm
 
-DATA = Path(os.environ.get("DOTSRS_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 SETS = ["weizmann-silhouettes", "ucf9", "categories"]
 MODELS = [
     "motion",

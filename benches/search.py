@@ -6,7 +6,6 @@ python benches/search.py million     a million patches, beside exact FAISS searc
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from real_data import DATA
 
 from dotsrs.datasets import load_dataset
 from dotsrs.errors import DotsrsError
@@ -33,7 +33,6 @@ from dotsrs.search.table import Table
 from dotsrs.search.views import view_of
 from dotsrs.video import find_clips, read
 
-DATA = Path(os.environ.get("DOTSRS_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 WORDS = 5000
 RATIO = 0.8
 FULL_SEARCH = {
