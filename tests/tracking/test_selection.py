@@ -1,7 +1,12 @@
+import tracemalloc
+from collections import deque
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import dotsrs
+from dotsrs.tracking import backlog
 from dotsrs.tracking.selection import Selection
 
 LEFT, RIGHT = (10, 10, 30, 50), (100, 60, 110, 70)
@@ -82,3 +87,46 @@ def test_track_selects(walk):
     frames = list(dotsrs.track(walk, masks=True, min_duration=2))
     assert len(frames) == 30
     assert not any(len(frame.objects) or frame.mask.any() for frame in frames)
+
+
+def peak_bytes(frames):
+    tracemalloc.start()
+    try:
+        deque(frames, maxlen=0)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_frames_that_wait_long_take_little_memory(make_frame, monkeypatch):
+    monkeypatch.setattr(backlog, "WHOLE_PIXELS", 5 * 640 * 480)
+
+    def frames():
+        return (make_frame(index, {1: LEFT}, size=(640, 480)) for index in range(200))
+
+    def reopen():
+        return (frame.picture for frame in frames())
+
+    whole_frame = 640 * 480 * 4
+    assert peak_bytes(Selection(min_duration=19).apply(frames(), reopen)) < 15 * whole_frame
+
+
+def test_objects_that_are_long_gone_are_forgotten(make_frame):
+    def frames(count):
+        frame = make_frame(0, dict.fromkeys(range(1, 21), LEFT), size=(8, 8))
+        for index in range(count):
+            objects = replace(frame.objects, ids=frame.objects.ids + index // 2 * 20)
+            yield replace(frame, index=index, time=index // 2 * 100 + index % 2, objects=objects)
+
+    short, long = (peak_bytes(select(frames(count), min_duration=1)) for count in (100, 1000))
+    assert long < 1.2 * short
+
+
+def test_results_are_the_same_however_frames_wait(walk, tmp_path, monkeypatch):
+    settings = {"masks": True, "video": True, "min_duration": 0.5, "start": 0.1, "every": 2}
+    (whole,) = dotsrs.track_batch(walk, tmp_path / "whole", **settings)
+    monkeypatch.setattr(backlog, "WHOLE_PIXELS", 2 * 240 * 136)
+    (packed,) = dotsrs.track_batch(walk, tmp_path / "packed", **settings)
+    assert whole.summary["tracks"]
+    for name in ("tracks.jsonl", "overlay.mp4", "masks/00011.png"):
+        assert (whole.folder / name).read_bytes() == (packed.folder / name).read_bytes()

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from dotsrs.export.summary import Summary
 from dotsrs.export.writer import Footage
 from dotsrs.frames import Frame
 from dotsrs.tracking import track
+from dotsrs.tracking.selection import Selection
 from dotsrs.video import Source, read
 
 _log = logging.getLogger(__name__)
@@ -61,10 +62,11 @@ class Recipe:
 
     Attributes:
         options: those of `track`.
-        settings: a digest of the options, the model and the release.
+        settings: a digest of the options, the selection, the model and the release.
     """
 
     options: Mapping[str, Any]
+    selection: Selection
     outputs: list[str]
     annotate: Annotator | None
     settings: str
@@ -117,14 +119,16 @@ class Recipe:
 
     def _write(self, job: Job, outputs: list[str], destination: AbstractContextManager[Path]) -> Summary:
         pictures = self.annotate is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)
-        with track(job.source, pictures=pictures, **self.options) as tracking, destination as folder:
+        every, live = self.options["every"], is_live(job.source)
+        reopen = None if live else partial(read, job.source, start=self.options["start"], end=self.options["end"])
+        with track(job.source, pictures=pictures, **self.options) as tracking:
             video = tracking.video
+            self.selection.check(video.name, video.size)
             _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
-            frames: Iterable[Frame] = tracking if self.annotate is None else self.annotate(tracking)
-            every, live = self.options["every"], is_live(job.source)
-            again = partial(read, job.source, start=self.options["start"], end=self.options["end"])
-            footage = Footage(video.size, video.rate / every, live, None if live or every == 1 else again)
-            return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
+            footage = Footage(video.size, video.rate / every, live, reopen if every > 1 else None)
+            with closing(self.selection.apply(tracking, reopen)) as selected, destination as folder:
+                frames = selected if self.annotate is None else self.annotate(selected)
+                return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
 
 
 def _summary(folder: ResultFolder) -> Summary | None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence, Sized
+from contextlib import closing
 from dataclasses import dataclass, replace
 from math import inf
 from numbers import Real
@@ -13,12 +14,15 @@ import numpy as np
 from dotsrs.arrays import Bools, Size
 from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.frames import Dots, Frame
+from dotsrs.tracking.backlog import Backlog, Reopen
 from dotsrs.video import Time, seconds
 
 MOST_SECONDS = 60.0
-"""The longest `min_duration`. Frames wait in memory for that long."""
+"""The longest `min_duration`. Frames wait for that long."""
 GONE_SECONDS = 2.0
 """An object that has not lasted long enough yet, and is not seen for so long, starts anew."""
+FORGOTTEN_SECONDS = 600.0
+"""The same for one that has lasted. Only one that a region or a size has hidden comes back so late."""
 
 Region = str | Sequence[float] | Sequence[Sequence[float]]
 """In pixels, a box x0, y0, x1, y1 or the corners x, y of a polygon; as numbers, or as text with commas."""
@@ -51,11 +55,15 @@ class Selection:
         if self.region and not any(_overlaps(polygon, size) for polygon in self.region):
             raise ArgumentError(f"{name}: the region lies outside the picture, which is {size[0]}x{size[1]}")
 
-    def apply(self, frames: Generator[Frame]) -> Generator[Frame]:
-        """The same frames without the other objects, in masks and dots too."""
+    def apply(self, frames: Iterable[Frame], reopen: Reopen | None = None) -> Generator[Frame]:
+        """The same frames without the other objects, in masks and dots too.
+
+        Args:
+            reopen: opens their source again. Without it, pictures wait in memory for `min_duration`.
+        """
         if self.region or self.ignore or self.min_size:
             frames = (_keeping(frame, self._wanted(frame)) for frame in frames)
-        return _lasting(frames, self.min_duration) if self.min_duration else frames
+        yield from _lasting(frames, self.min_duration, reopen) if self.min_duration else frames
 
     def _wanted(self, frame: Frame) -> Bools:
         boxes, centers = frame.objects.boxes, frame.objects.centers.tolist()
@@ -64,37 +72,43 @@ class Selection:
         return np.asarray(np.array(placed, bool) & (sides >= self.min_size))
 
 
-def _lasting(frames: Iterable[Frame], duration: float) -> Generator[Frame]:
+@dataclass
+class _Stay:
+    """A stretch of time in which an object is seen."""
+
+    first: float
+    last: float
+    lasted: bool = False
+
+    def is_over(self, now: float) -> bool:
+        return now - self.last > (FORGOTTEN_SECONDS if self.lasted else GONE_SECONDS)
+
+
+def _lasting(frames: Iterable[Frame], duration: float, reopen: Reopen | None) -> Generator[Frame]:
     """Hold each frame until all its objects have either lasted or gone."""
-    held: deque[Frame] = deque()
-    on_trial: dict[int, tuple[float, float]] = {}  # when each was first and last seen
-    kept_from: dict[int, float] = {}
+    backlog = Backlog(reopen)
+    stays: dict[int, _Stay] = {}
+    waiting: deque[list[_Stay]] = deque()  # those of each frame in the backlog
 
-    def release() -> Generator[Frame]:
-        while held and not any(first <= held[0].time for first, _ in on_trial.values()):
-            frame = held.popleft()
-            kept = [kept_from.get(id_, inf) <= frame.time for id_ in frame.objects.ids.tolist()]
-            yield _keeping(frame, np.array(kept, bool))
+    def release(now: float) -> Generator[Frame]:
+        while waiting and all(stay.lasted or stay.is_over(now) for stay in waiting[0]):
+            yield _keeping(backlog.pop(), np.array([stay.lasted for stay in waiting.popleft()], bool))
 
-    damage = None
-    try:
-        for frame in frames:
-            held.append(frame)
-            for id_ in frame.objects.ids.tolist():
-                if id_ not in kept_from:
-                    on_trial[id_] = (on_trial[id_][0] if id_ in on_trial else frame.time, frame.time)
-            for id_, (first, last) in list(on_trial.items()):
-                if last - first >= duration - _ROUNDING:
-                    kept_from[id_] = on_trial.pop(id_)[0]
-                elif frame.time - last > GONE_SECONDS:
-                    del on_trial[id_]
-            yield from release()
-    except DamagedVideoError as error:
-        damage = error
-    on_trial.clear()
-    yield from release()
-    if damage:
-        raise damage
+    with closing(backlog):
+        try:
+            for frame in frames:
+                now = frame.time
+                seen = [stays.setdefault(id_, _Stay(now, now)) for id_ in frame.objects.ids.tolist()]
+                for stay in seen:
+                    stay.last, stay.lasted = now, now - stay.first >= duration - _ROUNDING
+                stays = {id_: stay for id_, stay in stays.items() if not stay.is_over(now)}
+                backlog.push(frame)
+                waiting.append(seen)
+                yield from release(now)
+        except DamagedVideoError:
+            yield from release(inf)
+            raise
+        yield from release(inf)
 
 
 def _keeping(frame: Frame, kept: Bools) -> Frame:
