@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from sklearn import model_selection
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -103,10 +104,21 @@ def test_actions_are_told_apart_at_another_frame_rate(tmp_path):
 
 def test_a_clip_in_which_nothing_moves_gets_no_label(recognizer, footage, unseen, caplog):
     videos = [footage / "empty.mp4", unseen[1]]
-    assert recognizer.predict(videos).tolist() == [None, "car"]
+    assert recognizer.predict(videos).tolist() == ["", "car"]
     assert "empty.mp4: nothing moves" in caplog.text
     assert recognizer.predict_proba(videos)[0] == pytest.approx(1 / 3)
     assert recognizer.score(videos, ["animal", "car"]) == 0.5
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes")
+@pytest.mark.parametrize("names", [["animal", "car", "person"], [0, 1, 2], [-1, 1, 2]])
+def test_named_scorers_count_no_label_as_an_error(training, footage, names):
+    videos = [*training[0], footage / "empty.mp4"]
+    labels = [*np.take(names, np.unique(training[1], return_inverse=True)[1]), names[0]]
+    split = [(np.arange(len(videos) - 1), [len(videos) - 1])]
+    scorers = ["accuracy", "balanced_accuracy", "f1_macro"]
+    scores = model_selection.cross_validate(Recognizer("travel"), videos, labels, scoring=scorers, cv=split)
+    assert [scores[f"test_{scorer}"].item() for scorer in scorers] == [0, 0, 0]
 
 
 def test_motion_that_the_tracker_makes_no_object_of_is_still_described(unseen):

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Hashable, Iterable, Iterator
+from math import isfinite
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn import exceptions
 from sklearn.base import BaseEstimator, ClassifierMixin
 
@@ -39,6 +40,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes:
         classes_: (labels,) sorted.
+        no_label_: what `predict` gives where nothing moves: "" if the labels are text, else -1 or below them all.
+            It is of their kind, as scikit-learn's metrics need, and these count it as an error.
         weights_: each cue's learned weight, by its name.
     """
 
@@ -55,7 +58,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ArgumentError(
                 f"{len(videos)} videos need as many labels and groups, not {len(labels)}, {len(groups)}"
             )
-        if not any(all(isinstance(label, kind) and label == label for label in labels) for kind in (str, int | float)):
+        texts = all(isinstance(label, str) and label for label in labels)
+        numbers = all(isinstance(label, int | float) and isfinite(label) for label in labels)
+        if not (texts or numbers):
             raise ArgumentError("labels must be all text or all numbers, with none missing")
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise ArgumentError(f"seed must be a whole number from 0 up, not {self.seed!r}")
@@ -67,15 +72,11 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.reshape([self._model.judge(clip)[0] for clip in self._described(videos)], (-1, len(self.classes_)))
 
     def predict(self, videos: Clips) -> NDArray[Any]:
-        """(videos,) the likeliest labels. A clip in which nothing moves has None, with a warning."""
+        """(videos,) the likeliest labels. A clip in which nothing moves has `no_label_`, with a warning."""
         clips = self._described(videos)
         labels = self.classes_[[self._model.judge(clip)[0].argmax() for clip in clips]]
         moves = [clip.moves for clip in clips]
-        return labels if all(moves) else np.where(moves, labels.astype(object), np.array(None))
-
-    def score(self, videos: Clips, labels: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The share of clips that get their label. No label is an error."""
-        return float(np.average(self.predict(videos) == np.asarray(labels), weights=sample_weight))  # type: ignore[arg-type]
+        return labels if all(moves) else np.where(moves, labels, self.no_label_)
 
     def annotate(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """The frames of `track(video, pictures=True)`, lazily, with `objects.labels` and `objects.confidences`."""
@@ -100,6 +101,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, model: Model) -> Self:
         self.model_: Model = model
         self.classes_ = np.array(model.labels)
+        lowest = min(model.labels)
+        self.no_label_ = "" if isinstance(lowest, str) else min(-1, lowest - 1)
         self.weights_ = dict(model.weights)
         return self
 
