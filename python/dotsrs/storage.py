@@ -11,6 +11,7 @@ import os
 import secrets
 import shutil
 import stat
+import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -23,7 +24,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from dotsrs.errors import StoredFileError
+from dotsrs.errors import ArgumentError, StoredFileError
 
 MAX_FILE_BYTES = 16 << 30
 MAX_HEADER_BYTES = 64 << 20
@@ -37,6 +38,34 @@ _CHUNK_BYTES = 1 << 20
 _DTYPES = {"BOOL": "?"} | {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "UIF" for size in (1, 2, 4, 8)}
 
 FilePath = str | PathLike[str]
+
+
+def check_writable(path: FilePath, *, folder: bool = False) -> None:
+    """Refuse, before the work, a place for a file or a `folder` that cannot be written. Nothing is left there."""
+    name, target = os.fspath(path), Path(os.path.realpath(path))
+    try:
+        with suppress(FileNotFoundError):
+            if not (stat.S_ISDIR if folder else stat.S_ISREG)(target.stat().st_mode):
+                raise ArgumentError(f"{name}: cannot be written: it is not a {'folder' if folder else 'file'}")
+        nearest = next(filter(os.path.isdir, [target, *target.parents]), target)
+        tempfile.TemporaryFile(dir=nearest).close()  # permissions alone do not tell, on a share or a read-only disk
+    except OSError as error:
+        raise ArgumentError(f"{name}: cannot be written: {error.strerror}") from None
+
+
+def check_replaceable(path: FilePath, kind: str, newest_version: int) -> None:
+    """As `check_writable`, and refuse to overwrite anything but a stored file of this kind."""
+    check_writable(path)
+    if holds_something(path):
+        try:
+            load(path, kind, newest_version)
+        except StoredFileError as error:
+            raise ArgumentError(f"{error}; it is kept, so remove it or give the {kind} another name") from None
+
+
+def holds_something(path: FilePath) -> bool:
+    """An empty file, as `mktemp` makes one, is as good as none."""
+    return Path(path).exists() and not (Path(path).is_file() and Path(path).stat().st_size == 0)
 
 
 @contextmanager

@@ -35,7 +35,9 @@ def demo(
     """Render some footage and run every command on it."""
     from dotsrs._cli import main
     from dotsrs.demo import draw, render
+    from dotsrs.storage import check_writable
 
+    check_writable(output, folder=True)
     _claim(output)
     console.say(f"Rendering footage into {output}")
     with console.progress("Rendering"):

@@ -18,11 +18,12 @@ def train(
     """Learn categories or actions from one label per clip."""
     from dotsrs.datasets import load_dataset
     from dotsrs.recognition import training
-    from dotsrs.recognition.model import check_model_path
+    from dotsrs.recognition.model import KIND, VERSION
+    from dotsrs.storage import check_replaceable
 
     examples = load_dataset(data)
     training.check_labels([str(example.label) for example in examples])
-    check_model_path(output)
+    check_replaceable(output, KIND, VERSION)
     clips, failed = described(examples, cues)
     labels, groups = [str(example.label) for example, _ in clips], [example.group for example, _ in clips]
     if failed:

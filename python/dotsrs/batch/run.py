@@ -16,7 +16,7 @@ from dotsrs.errors import ArgumentError, DotsrsError
 from dotsrs.export import WRITERS
 from dotsrs.reports.page import check_page_path
 from dotsrs.reports.tracks import write_track_report
-from dotsrs.storage import FilePath
+from dotsrs.storage import FilePath, check_writable
 from dotsrs.tracking.motion import check_segments
 from dotsrs.tracking.selection import Regions, Selection
 from dotsrs.video import Source, Time, find_clips, source_name
@@ -61,6 +61,7 @@ def track_batch(
     check_segments(segments)
     span, selection = Span.of(start, end, every), Selection.of(region, ignore, min_size, min_duration)
     options = {"masks": masks, "segments": segments, "start": start, "end": end, "every": every}
+    check_writable(output, folder=True)
     if report is not None:
         check_page_path(report)
     paged = report is not None
@@ -70,8 +71,6 @@ def track_batch(
     settings = digest(dotsrs.__version__, masks, segments, span, selection, model and _file_digest(model))
     recipe = Recipe(options, selection, [name for name in WRITERS if wanted.get(name)], annotate, settings, force)
 
-    if Path(output).exists() and not Path(output).is_dir():
-        raise ArgumentError(f"{output}: it is a file, and the results need a folder")
     found = find_clips(inputs, exclude=output)  # type: ignore[arg-type]
     folders = place(found, Path(output))
     jobs = [

@@ -9,22 +9,22 @@ import cv2
 from dotsrs import __version__
 from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError
-from dotsrs.storage import FilePath, replacing
+from dotsrs.storage import FilePath, check_writable, replacing
 
 THUMBNAIL_QUALITY = 80
 
 
 def check_page_path(path: FilePath) -> None:
-    """Refuse a name that is not a page's, as `--report *.mp4` would else overwrite a video. Call it before the work."""
+    """Call it before the work. The name must be a page's, as `--report *.mp4` would else overwrite a video."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ArgumentError(f"{os.fspath(path)}: the name of a report must end in .html")
+    check_writable(path)
 
 
 def write_page(path: FilePath, template: str, *, title: str, **values: object) -> None:
     """Write `templates/<template>`, atomically. Templates have the filter `clock`."""
     import jinja2  # slow to import, and thumbnails are made without it
 
-    check_page_path(path)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dotsrs.reports"),
         autoescape=True,

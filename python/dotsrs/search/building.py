@@ -15,8 +15,8 @@ from dotsrs.errors import ArgumentError, DotsrsError
 from dotsrs.parallel import map_clips
 from dotsrs.search.description import Description, absolute, describe
 from dotsrs.search.foreground import Filter
-from dotsrs.search.index import Index, holds_something
-from dotsrs.storage import FilePath, locked
+from dotsrs.search.index import Index
+from dotsrs.storage import FilePath, check_writable, holds_something
 from dotsrs.video.sources import still
 
 SAVE_SECONDS = 5.0
@@ -38,8 +38,8 @@ class Tally:
 
 def open_index(path: FilePath, filter: Filter | None, words: int | None) -> Index:
     """The index in a file, or a new one. A setting that is None stays as it is, and 0 words are none."""
-    with locked(path):  # a place that cannot be written to fails here, before any work
-        index = Index.load(path) if holds_something(path) else Index()
+    check_writable(path)
+    index = Index.load(path) if holds_something(path) else Index()
     settings = Index(filter or index.filter, index.words if words is None else words or None)
     index.filter, index.words = settings.filter, settings.words
     return index

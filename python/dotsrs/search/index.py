@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
-from pathlib import Path
 from typing import Self
 
 from dotsrs import storage
@@ -140,7 +139,7 @@ class Index:
         """
         ours, key = dict(self._clips), os.path.realpath(path)
         with storage.locked(path):
-            theirs = stored.read(path) if holds_something(path) and not overwrite else None
+            theirs = stored.read(path) if storage.holds_something(path) and not overwrite else None
             clips, vocabulary = ours, self._vocabulary
             if theirs:
                 clips = _merged(self._as_stored.get(key, {}), ours, {clip.path: clip for clip in theirs.clips})
@@ -154,11 +153,6 @@ class Index:
                 stored.write(path, contents)
         self._as_stored[key] = ours
         self._vocabulary = self._vocabulary or vocabulary
-
-
-def holds_something(path: FilePath) -> bool:
-    """An empty file, as `mktemp` makes one, is as good as none."""
-    return Path(path).exists() and not (Path(path).is_file() and Path(path).stat().st_size == 0)
 
 
 def _merged(
