@@ -183,11 +183,16 @@ def _tidy(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
+def folded(name: str) -> str:
+    """The same for all names that a reader would take for the same."""
+    return _tidy(name).casefold().replace(" ", "")
+
+
 def check_spelling(what: str, names: Iterable[str | None]) -> None:
-    """Refuse names that a reader would take for the same."""
+    """Refuse two spellings of one name."""
     spellings: dict[str, str] = {}
-    for name in filter(None, names):
-        if (other := spellings.setdefault(_tidy(name).casefold().replace(" ", ""), name)) != name:
+    for name in dict.fromkeys(filter(None, names)):
+        if (other := spellings.setdefault(folded(name), name)) != name:
             raise DatasetError(f"the {what} {other!r} and {name!r} differ only by case or spaces: spell them alike")
 
 

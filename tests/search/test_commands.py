@@ -109,14 +109,15 @@ def test_an_interrupted_run_keeps_what_it_saved(library, tmp_path):
     assert 0 < len(Index.load(tmp_path / "index")) < 200
 
 
-def test_a_cluster_makes_the_same_index(cli, library, stored, tmp_path, monkeypatch):
+def test_a_cluster_makes_the_same_index(cli, library, tmp_path, monkeypatch):
     from distributed import LocalCluster
 
     quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster:
         monkeypatch.chdir(library)
         assert cli("index", ".", "-o", tmp_path / "index", "--scheduler", cluster.scheduler_address).status == 0
-    assert (tmp_path / "index").read_bytes() == stored.read_bytes()
+    cli("index", ".", "-o", tmp_path / "local")
+    assert (tmp_path / "index").read_bytes() == (tmp_path / "local").read_bytes()
 
 
 def test_the_report_draws_the_matches_and_keeps_names_text(cli, library, queries, tmp_path, open_report):
@@ -137,3 +138,33 @@ def test_the_report_draws_the_matches_and_keeps_names_text(cli, library, queries
     assert rejected.is_visible()
     page.uncheck("#background")
     assert (kept.is_visible(), rejected.is_visible()) == (True, False)
+
+
+def test_a_result_names_a_clip_as_it_was_indexed_while_that_leads_to_it(cli, album, tmp_path, monkeypatch):
+    def found():
+        return json.loads(cli("search", tmp_path / "index", album / "2.png", "--json").out)["results"][0]["video"]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "link").symlink_to(album)
+    for data in ("album", "link", tmp_path / "link"):
+        cli("index", data, "-o", "index")
+        assert found() == str(Path(data, "2.png"))
+    index = Index.load("index")
+    index.add("./album/2.png")
+    index.save("index")
+    assert found() == "./album/2.png"
+    monkeypatch.chdir(album / "a")
+    assert found() == str(album / "2.png")
+
+
+def test_a_label_has_one_spelling_which_can_be_changed_for_all_its_clips(cli, album, tmp_path):
+    def index(*rows):
+        (album / "labels.csv").write_text("\n".join(["path,label", *rows]))
+        return cli("index", album / "labels.csv", "-o", tmp_path / "index")
+
+    index("a/0.png,Road Atlas", "b/1.png,Road Atlas")
+    for row in ("2.png,road atlas", "a/0.png,RoadAtlas"):
+        ending = index(row)
+        assert (ending.status, "'Road Atlas' and" in ending.err) == (2, True)
+    assert index("2.png,road atlas", "a/0.png,road atlas", "b/1.png,road atlas").status == 0
+    assert list(labels(tmp_path / "index").values()) == ["road atlas"] * 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dotsrs import Index, StoredFileError, storage
+from dotsrs import DatasetError, Index, StoredFileError, storage
 from dotsrs.search import describe
 from dotsrs.search.report import write_report
 
@@ -71,6 +71,21 @@ def test_saving_merges_with_what_another_writer_did(small, photos):
     assert Index.load(small).search(photos[1]).label == "renamed"
     fresh.save(small, overwrite=True)
     assert stems(small) == ["3"]
+
+
+def test_labels_that_differ_only_by_case_or_spaces_never_meet(photos, tmp_path):
+    index, other = Index(), Index()
+    index.add(photos[0], "atlas")
+    index.save(tmp_path / "index")
+    for label in ("Atlas", "atlas ", "at las"):
+        with pytest.raises(DatasetError, match="only by case or spaces"):
+            Index.load(tmp_path / "index").add("not even read.mp4", label)
+    other.add(photos[1], "Atlas")
+    with pytest.raises(DatasetError, match="only by case or spaces"):
+        other.save(tmp_path / "index")
+    assert index.add(photos[0], "ATLAS").label == "ATLAS"
+    index.remove(photos[0])
+    assert index.add(photos[1], "Atlas").label == "Atlas"
 
 
 def test_an_index_is_saved_in_full_if_its_file_was_deleted(small):

@@ -34,6 +34,7 @@ class Hit:
     """A clip that shows the query's object.
 
     Attributes:
+        video: its path as it was indexed or, if that leads elsewhere from the current folder, its absolute path.
         score: the share of the query's patches that have a match in the clip, from 0 to 1.
         time, frame, track, box: the `Moment` that matches best.
         whole: whether the clip was indexed whole, so that its background may be what matches.
@@ -107,7 +108,7 @@ def sum_up(query: Description, found: Iterable[Matches], top: int) -> Answer:
 def _hit(best: Matches, score: float, views: set[View]) -> Hit:
     clip, moments = best.clip, tuple(sorted(map(_moment, views)))
     return Hit(
-        clip.path, clip.label, score, **vars(_moment(best.stored)), whole=clip.whole, moments=moments, matches=best
+        clip.name, clip.label, score, **vars(_moment(best.stored)), whole=clip.whole, moments=moments, matches=best
     )
 
 

@@ -51,10 +51,11 @@ def add_all(index: Index, examples: Sequence[Example], path: FilePath) -> Tally:
     A clip that fails is logged, and the others go on. An example without a label keeps the one that it has.
     """
     tally, wanted = Tally(), []
+    index.relabel({example.path: example.label for example in examples if example.label})
     labels = {clip.path: clip.label for clip in index.clips}
     for example in examples:
         if clip := index.current(example.path):
-            index.add(clip, example.label or clip.label)
+            index.add(clip.having(given=os.fspath(example.path)), clip.label)
             tally.skipped += 1
         else:
             wanted.append(example)
@@ -65,6 +66,7 @@ def add_all(index: Index, examples: Sequence[Example], path: FilePath) -> Tally:
             try:
                 if isinstance(described, DotsrsError):
                     raise described
+                described = described.having(given=os.fspath(example.path))  # a cluster was sent the absolute path
                 remark_on(described)
                 index.add(described, example.label or labels.get(described.path))
                 tally.done += 1
@@ -109,10 +111,10 @@ def remove_all(path: FilePath, names: Iterable[FilePath], labels: Iterable[str],
 def remark_on(clip: Description) -> None:
     """Log what a user would not expect of a clip."""
     if not clip.views:
-        _log.warning("%s: it shows too little detail to be matched", clip.path)
+        _log.warning("%s: it shows too little detail to be matched", clip.name)
     elif clip.whole and clip.filter != "none":
         cause = "it is a still image" if still.accepts(clip.path) else "nothing moves against the background"
-        _log.info("%s: %s, so it is used whole", clip.path, cause)
+        _log.info("%s: %s, so it is used whole", clip.name, cause)
 
 
 def _is_gone(clip: Description) -> bool:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Description:
 
     Attributes:
         path: absolute; empty for an array.
+        given: the path as it was spelled when the clip was indexed.
         stamp: changes whenever the file does.
         whole: whether the pictures were used from edge to edge, for want of a foreground.
         damage: why the clip could be read only in part.
@@ -36,6 +38,16 @@ class Description:
     views: tuple[View, ...] = field(repr=False)
     label: str | None = None
     damage: str | None = None
+    given: str = ""
+
+    @property
+    def name(self) -> str:
+        """The path as it was given if, from the current folder, that leads to the clip; else the absolute one."""
+        return self.given if self.given and _anchored(self.given) == self.path else self.path
+
+    def having(self, **values: Any) -> Self:
+        """A changed copy; or itself if nothing changes, which tells a save or a search that it has nothing to redo."""
+        return self if values.items() <= vars(self).items() else replace(self, **values)
 
     def is_current(self) -> bool:
         """Whether the file is still what it was."""
@@ -56,12 +68,16 @@ def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
     views, damage = _views(whole(path) if used_whole else FILTERS[filter](path))
     if not views and not used_whole:
         used_whole, (views, damage) = True, _views(whole(path))
-    return Description(path, stamp, filter, used_whole, _with_patches(views), damage=damage)
+    return Description(path, stamp, filter, used_whole, _with_patches(views), damage=damage, given=source_name(clip))
 
 
 def absolute(clip: FilePath) -> str:
     """The name under which an index knows a clip. A link keeps its own."""
-    path = Path(source_name(clip)).absolute()
+    return _anchored(source_name(clip))
+
+
+def _anchored(name: str) -> str:
+    path = Path(name).absolute()
     return os.fspath(path.parent.resolve() / path.name if path.name != ".." else path.resolve())
 
 

@@ -1,13 +1,15 @@
 """`Index`: clips that can be searched for a particular object."""
 
 import os
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from numbers import Integral
 from typing import Self
 
 from dotsrs import storage
 from dotsrs.arrays import Image
+from dotsrs.datasets import check_spelling, folded
 from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.search import stored
 from dotsrs.search.answers import Answer, sum_up
@@ -17,6 +19,7 @@ from dotsrs.search.matching import Refinements, match
 from dotsrs.search.table import Table
 from dotsrs.search.words import MOST_WORDS, Vocabulary, vocabulary_for
 from dotsrs.storage import FilePath
+from dotsrs.video import source_name
 
 
 class Index:
@@ -38,6 +41,8 @@ class Index:
             raise ArgumentError(f"words must be a whole number from 1 to {MOST_WORDS}, not {words!r}")
         self.filter, self.words = filter, None if words is None else int(words)
         self._clips: dict[str, Description] = {}
+        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        """Every spelling that each `folded` label has had, so that few additions need a look at all the clips."""
         self._vocabulary: Vocabulary | None = None
         self._table: tuple[object, Table] | None = None
         self._as_stored: dict[str, dict[str, Description]] = {}
@@ -63,17 +68,41 @@ class Index:
         One that is in the index and has not changed is not read again.
 
         Raises:
+            DatasetError: if another clip's label differs from this one only by case or spaces.
             DamagedVideoError: after the part that could be read was indexed.
         """
-        if label is not None and not (isinstance(label, str) and label.strip()):
-            raise ArgumentError(f"a label must be text that is not empty, or None, not {label!r}")
-        clip = video if isinstance(video, Description) else self.current(video) or describe(video, self.filter)
-        if not clip.path:
+        path = video.path if isinstance(video, Description) else absolute(video)
+        if not path:
             raise ArgumentError("an array cannot be indexed, as a result must name a file")
-        self._clips[clip.path] = clip = clip if clip.label == label else replace(clip, label=label)
+        self._admit({path: label})
+        if not isinstance(video, Description):
+            video = (self.current(video) or describe(video, self.filter)).having(given=source_name(video))
+        self._clips[path] = clip = video.having(label=label)
         if clip.damage:
             raise DamagedVideoError(clip.damage)
         return clip
+
+    def relabel(self, labels: Mapping[FilePath, str | None]) -> None:
+        """Change the labels of several clips in one step. Those of clips that are yet to be added are only checked."""
+        by_path = {absolute(video): label for video, label in labels.items()}
+        self._admit(by_path)
+        for path in by_path.keys() & self._clips.keys():
+            self._clips[path] = self._clips[path].having(label=by_path[path])
+
+    def _admit(self, labels: dict[str, str | None]) -> None:
+        """Refuse labels, by their clips' paths, that are no text or would give one object two names."""
+        for label in labels.values():
+            if label is not None and not (isinstance(label, str) and folded(label)):
+                raise ArgumentError(f"a label must be text that is not empty, or None, not {label!r}")
+        new = [label for path, label in labels.items() if path not in self._clips or self._clips[path].label != label]
+        self._note(new)
+        if any(len(self._spellings[folded(label)]) > 1 for label in new if label):
+            others = (clip.label for path, clip in self._clips.items() if path not in labels)
+            check_spelling("labels", [*others, *labels.values()])
+
+    def _note(self, labels: Iterable[str | None]) -> None:
+        for label in filter(None, labels):
+            self._spellings[folded(label)].add(label)
 
     def current(self, video: FilePath) -> Description | None:
         """What the index has of a clip, if describing it again would give the same."""
@@ -125,6 +154,7 @@ class Index:
         contents = stored.read(path)
         index = cls(contents.filter, contents.words)
         index._clips, index._vocabulary = {clip.path: clip for clip in contents.clips}, contents.vocabulary
+        index._note(clip.label for clip in contents.clips)
         index._as_stored[os.path.realpath(path)] = dict(index._clips)
         return index
 
@@ -143,6 +173,7 @@ class Index:
             clips, vocabulary = ours, self._vocabulary
             if theirs:
                 clips = _merged(self._as_stored.get(key, {}), ours, {clip.path: clip for clip in theirs.clips})
+                check_spelling(f"labels for {os.fspath(path)}", (clip.label for clip in clips.values()))
                 vocabulary = theirs.vocabulary or vocabulary
             in_order = [clip for _, clip in sorted(clips.items())]
             if learn:

@@ -23,6 +23,7 @@ SMALLEST_ZOOM = 1e-3
 
 _CLIP_FIELDS: dict[str, Any] = {
     "path": str,
+    "given": str,
     "stamp": str,
     "filter": str,
     "whole": bool,
@@ -115,7 +116,7 @@ def _clips(records: Any, views: list[View]) -> list[Description]:
         _require(isinstance(record, dict) and type(record.get("views")) is int, "a clip")
         values = {name: record.get(name) for name in _CLIP_FIELDS}
         _require(all(isinstance(values[name], kind) for name, kind in _CLIP_FIELDS.items()), "a clip")
-        _require(_PATH.fullmatch(values["path"]), "a clip's path")
+        _require(_PATH.fullmatch(values["path"] + values["given"]) and values["path"], "a clip's path")
         _require(values["filter"] in FILTERS and 0 <= record["views"] <= len(views), "a clip")
         clips.append(Description(views=tuple(islice(remaining, record["views"])), **values))
     _require(sum(record["views"] for record in records) == len(views), "the clips")
