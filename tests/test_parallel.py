@@ -1,76 +1,192 @@
+import importlib
+import logging
 import multiprocessing
-import threading
+import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
 
 import dotsrs
 from dotsrs import parallel
 
+JOBS = """
+import logging, os, threading, time
+from pathlib import Path
+import cv2, threadpoolctl
+import dotsrs
+from dotsrs import parallel
+
+def slower_first(number):
+    time.sleep(0.01 * (5 - number))
+    if number == 2:
+        raise dotsrs.VideoError("two")
+    return number
+
+def fail_if_huge(error, name):
+    if name == "huge.mp4":
+        raise error
+    return name
+
+def together(folder, action, name):
+    "Waits until two processes are at work. The worker then does `action`, and this process nothing."
+    Path(folder, str(os.getpid())).touch()
+    deadline = time.monotonic() + 60
+    while len(os.listdir(folder)) < 2:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return action(folder) if os.environ["PARENT"] != str(os.getpid()) else None
+
+BOTH = threading.Barrier(2, timeout=30)
+
+def meet(number):
+    return BOTH.wait()
+
+def threads(folder):
+    pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"]
+    return max(parallel.thread_count(), cv2.getNumThreads(), *pools)
+
+def chatter(folder):
+    print("no answer")
+    logging.getLogger("dotsrs.jobs").warning("%s frames", 3)
+    parallel.tick(3, 4)
+    time.sleep(0.1)
+    parallel.tick(3, 4)
+    return "done"
+
+def crash(folder):
+    os._exit(7)
+
+def divide(folder):
+    return 1 / 0
+
+def for_ever(folder):
+    try:
+        while True:
+            parallel.tick(1, None)
+            Path(folder, "begun").touch()
+            time.sleep(0.001)
+    finally:
+        Path(folder, "tidied").touch()
+"""
+
+
+@pytest.fixture
+def jobs(tmp_path, monkeypatch):
+    """Work that another process can import."""
+    (tmp_path / "jobs.py").write_text(JOBS)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PARENT", str(os.getpid()))
+    yield importlib.import_module("jobs")
+    del sys.modules["jobs"]
+
+
+@pytest.fixture
+def marks(tmp_path):
+    (tmp_path / "marks").mkdir()
+    return tmp_path / "marks"
+
+
+@pytest.fixture
+def in_a_worker(jobs, marks):
+    """The result of an action in a worker process."""
+
+    def run(action):
+        with parallel.limit_threads(2):
+            (result,) = filter(None, parallel.map_clips(partial(jobs.together, marks, action), ["a.mp4", "a.mp4"]))
+        return result
+
+    return run
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_results_come_in_order_with_errors_among_them(threads):
-    def work(number):
-        time.sleep(0.01 * (5 - number))
-        if number == 2:
-            raise dotsrs.VideoError("two")
-        return number
-
+def test_results_come_in_order_with_errors_among_them(jobs, threads):
     shares = []
     with parallel.limit_threads(threads), parallel.watch(lambda progress: shares.append(progress.share)):
-        assert [str(result) for result in parallel.map_clips(work, range(5))] == ["0", "1", "two", "3", "4"]
+        assert list(map(str, parallel.map_clips(jobs.slower_first, range(5)))) == ["0", "1", "two", "3", "4"]
         with pytest.raises(ZeroDivisionError):
-            list(parallel.map_clips(lambda number: 1 / number, range(5)))
-        assert list(parallel.map_clips(work, [])) == []
+            list(parallel.map_clips(jobs.divide, range(5)))
+        assert list(parallel.map_clips(jobs.slower_first, [])) == []
     assert 1 in shares
 
 
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread"), cv2.error("std::bad_alloc")])
-def test_a_clip_that_runs_out_of_memory_fails_by_itself(error):
-    def work(name):
-        if name == "huge.mp4":
-            raise error
-        return name
-
-    huge, small = parallel.map_clips(work, ["huge.mp4", "small.mp4"])
+def test_a_clip_that_runs_out_of_memory_fails_by_itself(jobs, error):
+    huge, small = parallel.map_clips(partial(jobs.fail_if_huge, error), ["huge.mp4", "small.mp4"])
     assert (str(huge), small) == ("huge.mp4: there is not enough memory for it", "small.mp4")
 
 
-def test_clips_share_the_threads():
-    together, before = threading.Barrier(2, timeout=10), cv2.getNumThreads()
-
-    def work(_):
-        together.wait()
-        return max(cv2.getNumThreads(), *(pool["num_threads"] for pool in threadpool_info()))
-
+def test_clips_share_the_threads(jobs, in_a_worker):
+    before = cv2.getNumThreads()
+    assert in_a_worker(jobs.threads) == 1
     with parallel.limit_threads(2):
-        assert list(parallel.map_clips(work, range(4))) == [1] * 4
+        assert list(parallel.map_clips(jobs.threads, range(4))) == [1] * 4
+        assert list(parallel.map_clips(jobs.threads, range(1))) == [2]
         assert cv2.getNumThreads() == 2
     assert cv2.getNumThreads() == before
 
 
-@pytest.mark.filterwarnings("error")
-def test_closing_stops_the_work():
-    running = set()
+def test_a_workers_log_and_progress_arrive(jobs, in_a_worker, caplog):
+    frames = []
+    with parallel.watch(lambda progress: frames.append(progress.frames)):
+        assert in_a_worker(jobs.chatter) == "done"
+    assert caplog.record_tuples == [("dotsrs.jobs", logging.WARNING, "3 frames")]
+    assert frames[-1] == 2
 
-    def work(number):
-        running.add(number)
-        try:
-            while number:
-                parallel.tick(1, None)
-                time.sleep(0.001)
-        finally:
-            running.remove(number)
 
+def test_a_workers_exception_is_raised_with_its_origin(jobs, in_a_worker):
+    with pytest.raises(ZeroDivisionError, match="in divide"):
+        in_a_worker(jobs.divide)
+
+
+def test_a_worker_that_dies_costs_only_its_clip(jobs, marks):
     with parallel.limit_threads(2):
-        results = parallel.map_clips(work, range(9))
+        results = list(parallel.map_clips(partial(jobs.together, marks, jobs.crash), ["a.mp4"] * 6))
+    assert [str(result) for result in results if result] == [
+        "a.mp4: the process that worked on it ended with the status 7"
+    ]
+
+
+@pytest.mark.parametrize("python", ["missing", "false"])
+def test_threads_stand_in_for_workers_that_cannot_start(jobs, monkeypatch, python):
+    monkeypatch.setattr(sys, "executable", python)
+    with parallel.limit_threads(2):
+        assert sorted(parallel.map_clips(jobs.meet, range(2))) == [0, 1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_closing_stops_the_work(jobs, marks):
+    with parallel.limit_threads(2):
+        results = parallel.map_clips(partial(jobs.together, marks, jobs.for_ever), range(2))
         next(results)
+        wait_for(marks / "begun")
         results.close()
-    assert not running
+    assert (marks / "tidied").exists()
+
+
+def test_a_worker_does_not_outlive_its_parent(jobs, marks, tmp_path):
+    program = f"""if True:
+        import functools, os, jobs
+        os.environ["PARENT"] = str(os.getpid())
+        with jobs.parallel.limit_threads(2):
+            list(jobs.parallel.map_clips(functools.partial(jobs.together, {str(marks)!r}, jobs.for_ever), range(2)))"""
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stderr=subprocess.PIPE) as parent:
+        wait_for(marks / "begun")
+        parent.kill()
+        assert parent.communicate(timeout=60)[1] == b""  # the pipe closes when the worker has ended too
+    assert (marks / "tidied").exists()
 
 
 def test_results_are_the_same_at_any_thread_count(walk, tmp_path):

@@ -40,7 +40,7 @@ def render(folder: Path) -> None:
     """Write street.mp4, labelled clips in things/ and posters/, and poster.png and unknown.mp4 to ask about."""
     scenes = {"street.mp4": STREET, "unknown.mp4": _thing("animal", 99), **dict(_labelled())}
     jobs = [(scene, parallel.anchored(folder / name)) for name, scene in scenes.items()]
-    for result in parallel.map_clips(lambda job: Scene.write(*job), jobs):
+    for result in parallel.map_clips(_write, jobs):
         if isinstance(result, Exception):
             raise result
     _save(folder / "poster.png", Cover.still(POSTERS["comet"]))
@@ -80,3 +80,7 @@ def _small(actor: Actor, seed: int) -> Scene:
 def _save(path: Path, image: Image) -> None:
     with replacing(path) as draft:
         draft.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def _write(job: tuple[Scene, Path]) -> Path:
+    return Scene.write(*job)

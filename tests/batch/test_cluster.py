@@ -114,7 +114,7 @@ def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, walk
 
 
 def test_a_scheduler_that_does_not_answer_gets_one_line(cli, walk, tmp_path, monkeypatch):
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(parallel.cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -34,7 +34,8 @@ def tracked(monkeypatch):
     monkeypatch.setattr(
         descriptions, "track", lambda video, **options: videos.append(video) or dotsrs.track(video, **options)
     )
-    return videos
+    with limit_threads(1):  # so that no worker process does it unseen
+        yield videos
 
 
 def test_it_names_clips_that_it_has_not_seen(recognizer, unseen):

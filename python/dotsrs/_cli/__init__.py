@@ -63,6 +63,5 @@ def make_app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
     atexit.register(gc.freeze)  # spares a last search for garbage, a sixth of a short run
-    for waiter in ("MAIN", "WORKER"):  # OpenCV's idle threads would spin on cores that the tracker's threads need
-        os.environ.setdefault(f"OPENCV_THREAD_POOL_ACTIVE_WAIT_{waiter}", "0")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # its idle threads would spin on cores that tracking needs
     make_app()(arguments, prog_name="dotsrs")

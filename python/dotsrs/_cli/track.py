@@ -1,6 +1,5 @@
 """`dotsrs track`."""
 
-import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,7 +39,6 @@ def track(
 
     Writes tracks.jsonl and summary.json to DIR/<clip>/. A rerun skips what is complete.
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more would only spin, on cores that tracking needs
     from dotsrs.batch import track_batch
 
     with console.progress("Tracking"):

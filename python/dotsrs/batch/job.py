@@ -13,7 +13,7 @@ import av
 
 from dotsrs.batch.folder import Record, ResultFolder
 from dotsrs.batch.origin import is_live, origin_of
-from dotsrs.errors import DotsrsError, describe, is_out_of_memory
+from dotsrs.errors import DotsrsError, describe
 from dotsrs.export import WRITERS, summary
 from dotsrs.export.result import write_result
 from dotsrs.export.summary import Summary
@@ -80,10 +80,6 @@ class Recipe:
         except (OSError, av.FFmpegError) as error:
             cause = error.strerror if isinstance(error, av.FFmpegError) else describe(error)
             return Outcome(job.name, job.folder, "failed", f"{job.name}: the result cannot be written: {cause}")
-        except Exception as error:
-            if not is_out_of_memory(error):
-                raise
-            return Outcome(job.name, job.folder, "failed", f"{job.name}: there is not enough memory for it")
         return Outcome(job.name, job.folder, status if result["complete"] else "damaged", result["error"], result)
 
     def interrupted(self, job: Job) -> Outcome:

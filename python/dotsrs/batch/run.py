@@ -80,10 +80,12 @@ def track_batch(
     live = sum(is_live(clip.source) for clip in found)
     outcomes = []
     try:
-        with closing(parallel.map_clips(recipe, jobs, at_once=live + 1)) as results:
-            for result, folder in zip(results, folders, strict=True):
-                assert not isinstance(result, DotsrsError), "a recipe gives its errors as outcomes"
-                outcomes.append(replace(result, folder=folder))
+        with closing(parallel.map_clips(recipe, jobs, live=live)) as results:
+            for result, job, folder in zip(results, jobs, folders, strict=True):
+                if isinstance(result, DotsrsError):
+                    outcomes.append(Outcome(job.name, folder, "failed", str(result)))
+                else:
+                    outcomes.append(replace(result, folder=folder))
                 if on_outcome:
                     on_outcome(outcomes[-1])
     except KeyboardInterrupt:

@@ -7,8 +7,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-import cv2
-
+from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.export import WRITERS
 from dotsrs.export.summary import NAME, Summary, Tally
@@ -37,7 +36,7 @@ def write_result(
 
         fault: BaseException | None = None
         # Ctrl-C, the usual end of a live source, reaches only the main thread, so it cannot cut a write in two.
-        aside = footage.live or (cv2.getNumThreads() > 1 and any(writer.NEEDS_PICTURES for writer in writers))
+        aside = footage.live or (parallel.thread_count() > 1 and any(writer.NEEDS_PICTURES for writer in writers))
         try:
             with _on_a_thread(write) if aside else nullcontext(write) as deliver:
                 for frame in frames:

@@ -138,15 +138,10 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
 
 
 def _describe_video(cues: tuple[str, ...], video: Source) -> Description:
-    def counted() -> Generator[Frame]:
-        for count, frame in enumerate(frames, start=1):
-            parallel.tick(count, frames.video.expected_frames)
-            yield frame
-
     with track(video, pictures=True) as frames:
         if frames.video.live:
             raise VideoError(f"{frames.video.name}: a live source has no end and so no one label; use track --model")
-        return describe_frames(frames.video.name, counted(), cues)
+        return describe_frames(frames.video.name, frames, cues)
 
 
 def _identity(clip: Source | Description) -> tuple[object, ...] | None:

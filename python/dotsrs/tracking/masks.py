@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from dotsrs import _native
+from dotsrs import _native, parallel
 from dotsrs.arrays import Image, Ints, Size
 from dotsrs.frames import Objects
 from dotsrs.video import Picture
@@ -20,7 +19,7 @@ class Masks:
 
     def __init__(self, working: Size, rate: float, *, look_ahead: bool) -> None:
         self._working = working
-        self._cutter = _native.Cutter(*working, rate, look_ahead, cv2.getNumThreads())
+        self._cutter = _native.Cutter(*working, rate, look_ahead, parallel.thread_count())
         self._values: dict[int, int] = {}
         """The mask values that are taken, by id, the longest unseen first."""
 

@@ -5,8 +5,6 @@ from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-import cv2
-
 from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
@@ -110,7 +108,7 @@ def _frames(video: Video, meter: MotionMeter, maker: FrameMaker) -> Generator[Fr
 
 
 def _measured(video: Video, meter: MotionMeter) -> Generator[Moved]:
-    if video.live or cv2.getNumThreads() == 1:
+    if video.live or parallel.thread_count() == 1:
         yield from map(meter.measure, map(Shrunk.of, video))
         return
     pending: deque[Future[Moved]] = deque()

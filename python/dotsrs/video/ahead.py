@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from typing import TypeVar
 
 from dotsrs.video import limits
@@ -92,7 +93,7 @@ def interruptibly(call: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     since = time.monotonic()
-    threading.Thread(target=run, name="dotsrs-opener", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), name="dotsrs-opener", daemon=True).start()
     while not wait([outcome], _POLL_SECONDS).done:
         if time.monotonic() - since > limits.STALL_SECONDS:
             raise Unreadable(limits.stalled())

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import cast
 
 import av
-import cv2
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
+from dotsrs import parallel
 from dotsrs.video import limits
 from dotsrs.video.clock import Clock, Stamps
 from dotsrs.video.display import display_of
@@ -48,7 +48,7 @@ def decode(opener: Opener, start: float = 0.0, *, remote: bool = False, options:
 class _Decoder:
     def __init__(self, opener: Opener, remote: bool, options: dict[str, str]) -> None:
         self._opener, self._remote, self._options = opener, remote, options
-        self._threads = max(1, min(cv2.getNumThreads(), _MAX_THREADS))
+        self._threads = max(1, min(parallel.thread_count(), _MAX_THREADS))
         self._packets_since_error = math.inf
         self.faults: set[str] = set()
         self._open()

@@ -9,8 +9,8 @@ from threading import Event
 from typing import Self, TypeVar
 
 import av
-import cv2
 
+from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError, VideoError
 from dotsrs.video.ahead import Ahead, interruptibly
 from dotsrs.video.feed import Feed, Pictures, Source, Unreadable
@@ -69,7 +69,7 @@ class Video:
         self.expected_frames = None if feed.frames is None else len(span.indices(feed.frames, feed.rate))
         closed = Event()
         self._pictures: Pictures | Ahead = _wanted(self.name, feed, first, span, prepare, closed)
-        if kind.CAN_STALL or (cv2.getNumThreads() > 1 and feed.frames != 1):
+        if kind.CAN_STALL or (parallel.thread_count() > 1 and feed.frames != 1):
             self._pictures = Ahead(self._pictures, closed, live_rate=feed.rate / span.every if feed.live else None)
         self._close = weakref.finalize(self, self._pictures.close)
 

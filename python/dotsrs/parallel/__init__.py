@@ -1,0 +1,8 @@
+"""The one way that work on many clips runs: on this machine's cores, or on a Dask cluster."""
+
+from dotsrs.parallel.clips import map_clips
+from dotsrs.parallel.cluster import anchored, use_scheduler
+from dotsrs.parallel.progress import Progress, tick, watch
+from dotsrs.parallel.threads import limit_threads, thread_count
+
+__all__ = ["Progress", "anchored", "limit_threads", "map_clips", "thread_count", "tick", "use_scheduler", "watch"]
