@@ -115,7 +115,7 @@ def retrieval(filter: Filter) -> tuple[float, int]:
     clips = covers(filter)
     index, precisions, wrong = index_of(clips), [], 0
     for query in clips:
-        hits = [hit for hit in index.search(query.clip, top=len(clips)).results if hit.video != query.clip.path]
+        hits = [hit for hit in index.search(query.clip, top=len(clips)).results if hit.video != query.clip.name]
         right = np.array([hit.label == query.label for hit in hits], bool)
         relevant = sum(cover.label == query.label for cover in clips) - 1
         precisions.append((right.cumsum() / np.arange(1, len(hits) + 1))[right].sum() / relevant)

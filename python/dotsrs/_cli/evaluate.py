@@ -43,7 +43,8 @@ def evaluate(
 
     clips, failed = described([*examples, *tests], cues)
     for_test = set(tests)
-    seen, unseen = ([clip for clip in clips if (clip[0] in for_test) == wanted] for wanted in (False, True))
+    seen = [(example, clip) for example, clip in clips if example not in for_test]
+    unseen = [(example, clip) for example, clip in clips if example in for_test]
     if failed:
         training.check_readable(labels, [str(example.label) for example, _ in seen])
     if tests and not unseen:

@@ -30,7 +30,7 @@ def index(
 
     examples = load_dataset(data, unlabelled=True)
     opened = open_index(output, filter, words)
-    with console.progress("indexing"):
+    with console.progress("Indexing"):
         tally = add_all(opened, examples, output)
     console.say(f"{tally.done} done, {tally.skipped} skipped, {tally.failed} failed")
     return FAILED if tally.failed else 0

@@ -41,22 +41,20 @@ def search(
         check_page_path(report)
     loaded, sources = Index.load(index), [clip.source for clip in find_clips(queries)]
     answers, failed = [], 0
-    with console.progress("searching"), closing(map_clips(partial(describe, filter=loaded.filter), sources)) as clips:
+    with console.progress("Searching"), closing(map_clips(partial(describe, filter=loaded.filter), sources)) as clips:
         for name, query in zip(map(source_name, sources), clips, strict=True):
             fault = str(query) if isinstance(query, DotsrsError) else query.damage
             if fault:
                 console.complain(fault)
                 failed += 1
-            line: dict[str, object] = {"query": name, "label": None, "results": []}
+            answer = None
             if not isinstance(query, DotsrsError):
                 remark_on(query)
                 answer = loaded.search(query, top, ratio=ratio, constellation=constellation)
-                line |= answer.as_dict()
-                answers += [answer] if report else []
-                for text in () if as_json else _lines(name, answer):
-                    console.result(text, go_on=report is not None)
-            if as_json:
-                console.result(json.dumps(line | ({"error": fault} if fault else {})), go_on=report is not None)
+            for line in [_json(name, answer, fault)] if as_json else _lines(name, answer):
+                console.result(line, go_on=report is not None)
+            if report and answer:
+                answers.append(answer)
     if report:
         from dotsrs.search.report import write_report
 
@@ -67,11 +65,19 @@ def search(
     return FAILED if failed else 0
 
 
-def _lines(name: str, answer: "Answer") -> Iterator[str]:
+def _json(name: str, answer: "Answer | None", fault: str | None) -> str:
+    found = answer.as_dict() if answer else {"label": None, "results": []}
+    return json.dumps({"query": name} | found | ({"error": fault} if fault else {}))
+
+
+def _lines(name: str, answer: "Answer | None") -> Iterator[str]:
     from dotsrs.reports.page import clock
 
+    if answer is None:
+        return
     verdict = answer.label or ("(no label)" if answer.results else "(nothing matches)")
-    yield f"{name}: {verdict}{' (query used whole)' * answer.whole}"
+    yield f"{name}: {verdict} (query used whole)" if answer.whole else f"{name}: {verdict}"
     for hit in answer.results:
-        place = "whole picture" if hit.whole else f"{f'track {hit.track}, ' if hit.track else ''}box {list(hit.box)}"
+        track = f"track {hit.track}, " if hit.track else ""
+        place = "whole picture" if hit.whole else f"{track}box {list(hit.box)}"
         yield f"  {hit.score:.3f}  {hit.label or '-'}  {hit.video}  at {clock(hit.time)}, {place}"

@@ -72,14 +72,15 @@ def track(
 
 
 def _show(outcome: "Outcome") -> None:
+    from dotsrs.export.summary import label_counts
+
     if outcome.error:
         console.complain(outcome.error)
     if summary := outcome.summary:
         note = {"skipped": " (from an earlier run)", "damaged": " (incomplete)"}.get(outcome.status, "")
         tracks, frames = _counted(len(summary["tracks"]), "track"), _counted(summary["frames"], "frame")
-        labels = Counter(track["label"] for track in summary["tracks"] if track["label"] is not None)
-        kinds = ", ".join(f"{label} {count}" for label, count in labels.most_common())
-        console.result(f"{outcome.folder}: {tracks} in {frames}{note}{kinds and f': {kinds}'}", go_on=True)
+        line, labels = f"{outcome.folder}: {tracks} in {frames}{note}", label_counts(summary)
+        console.result(f"{line}: {labels}" if labels else line, go_on=True)
 
 
 def _counted(count: int, noun: str) -> str:

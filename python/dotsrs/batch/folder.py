@@ -20,8 +20,8 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 
-from dotsrs.batch.origin import Origin
 from dotsrs.export import summary
+from dotsrs.origin import Origin
 from dotsrs.storage import locked
 
 TIDY_SECONDS = 0.3

@@ -12,13 +12,13 @@ from typing import Any, Literal
 import av
 
 from dotsrs.batch.folder import Record, ResultFolder
-from dotsrs.batch.origin import is_live, origin_of
-from dotsrs.errors import DotsrsError, describe
+from dotsrs.errors import describe
 from dotsrs.export import WRITERS, summary
 from dotsrs.export.result import write_result
 from dotsrs.export.summary import Summary
 from dotsrs.export.writer import Footage
 from dotsrs.frames import Frame
+from dotsrs.origin import is_live, origin_of
 from dotsrs.tracking import track
 from dotsrs.tracking.selection import Selection
 from dotsrs.video import Source, read
@@ -55,6 +55,12 @@ class Job:
     name: str
     folder: Path
 
+    def ended(self, status: Status, result: Summary) -> Outcome:
+        return Outcome(self.name, self.folder, status if result["complete"] else "damaged", result["error"], result)
+
+    def failed(self, error: str) -> Outcome:
+        return Outcome(self.name, self.folder, "failed", error)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -74,13 +80,10 @@ class Recipe:
 
     def __call__(self, job: Job) -> Outcome:
         try:
-            status, result = self._record_live(job) if is_live(job.source) else self._update(job)
-        except DotsrsError as error:
-            return Outcome(job.name, job.folder, "failed", str(error))
+            return self._record_live(job) if is_live(job.source) else self._update(job)
         except (OSError, av.FFmpegError) as error:
             cause = error.strerror if isinstance(error, av.FFmpegError) else describe(error)
-            return Outcome(job.name, job.folder, "failed", f"{job.name}: the result cannot be written: {cause}")
-        return Outcome(job.name, job.folder, status if result["complete"] else "damaged", result["error"], result)
+            return job.failed(f"{job.name}: the result cannot be written: {cause}")
 
     def interrupted(self, job: Job) -> Outcome:
         """What a job whose outcome was not awaited has left in its folder."""
@@ -89,29 +92,27 @@ class Recipe:
             result = _summary(folder)
         else:
             result = self._reusable(folder, Record(origin_of(job.source), self.settings, self.outputs))
-        if result is None:
-            return Outcome(job.name, job.folder, "failed", f"{job.name}: interrupted")
-        return Outcome(job.name, job.folder, "done" if result["complete"] else "damaged", result["error"], result)
+        return job.ended("done", result) if result else job.failed(f"{job.name}: interrupted")
 
-    def _update(self, job: Job) -> tuple[Status, Summary]:
+    def _update(self, job: Job) -> Outcome:
         folder, record = ResultFolder(job.folder), Record(origin_of(job.source), self.settings, self.outputs)
         folder.recover()
         if not self.force and (result := self._reusable(folder, record)):
-            return "skipped", result
+            return job.ended("skipped", result)
         if (earlier := folder.record()) and earlier.has_tracks_of(record):
             # Earlier outputs of the same tracks are not stale, so they stay.
             record = replace(record, outputs=[name for name in WRITERS if name in self.outputs + earlier.outputs])
         names = [summary.NAME, *(WRITERS[name].NAME for name in record.outputs)]
-        return "done", self._write(job, record.outputs, folder.replacing(record, names))
+        return job.ended("done", self._write(job, record.outputs, folder.replacing(record, names)))
 
     def _reusable(self, folder: ResultFolder, wanted: Record) -> Summary | None:
         earlier, result = folder.record(), _summary(folder)
         fits = earlier and earlier.has_tracks_of(wanted) and set(wanted.outputs) <= set(earlier.outputs)
         return result if fits and result and result["complete"] and folder.is_intact() else None
 
-    def _record_live(self, job: Job) -> tuple[Status, Summary]:
+    def _record_live(self, job: Job) -> Outcome:
         """It cannot be made again, so it goes straight into a new folder, which no later run touches."""
-        return "done", self._write(job, self.outputs, _new(job.folder))
+        return job.ended("done", self._write(job, self.outputs, _new(job.folder)))
 
     def _write(self, job: Job, outputs: list[str], destination: AbstractContextManager[Path]) -> Summary:
         pictures = self.annotate is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)

@@ -8,8 +8,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from dotsrs.batch.folder import ResultFolder
-from dotsrs.batch.origin import is_live, origin_of
 from dotsrs.export.tracks import Tracks
+from dotsrs.origin import is_live, origin_of
 from dotsrs.video import Clip, source_name
 
 _NUMBERS = re.compile(r"(-\d+)+$")

@@ -10,12 +10,12 @@ from pathlib import Path
 import dotsrs
 from dotsrs import parallel
 from dotsrs.batch.job import Annotator, Job, Outcome, Recipe
-from dotsrs.batch.origin import digest, is_live
 from dotsrs.batch.places import place
+from dotsrs.batch.report import write_track_report
 from dotsrs.errors import ArgumentError, DotsrsError
 from dotsrs.export import WRITERS
+from dotsrs.origin import digest, is_live
 from dotsrs.reports.page import check_page_path
-from dotsrs.reports.tracks import write_track_report
 from dotsrs.storage import FilePath, check_writable
 from dotsrs.tracking.motion import check_segments
 from dotsrs.tracking.selection import Regions, Selection
@@ -82,10 +82,8 @@ def track_batch(
     try:
         with closing(parallel.map_clips(recipe, jobs, live=live)) as results:
             for result, job, folder in zip(results, jobs, folders, strict=True):
-                if isinstance(result, DotsrsError):
-                    outcomes.append(Outcome(job.name, folder, "failed", str(result)))
-                else:
-                    outcomes.append(replace(result, folder=folder))
+                outcome = job.failed(str(result)) if isinstance(result, DotsrsError) else result
+                outcomes.append(replace(outcome, folder=folder))
                 if on_outcome:
                     on_outcome(outcomes[-1])
     except KeyboardInterrupt:

@@ -53,9 +53,9 @@ def write_result(
         summary |= tally.summary()
         for writer in writers:
             writer.finish(summary)
-    with replacing(folder / NAME) as draft, draft.open("w", encoding="utf-8") as file:
-        json.dump(summary, file, indent=2)
-        file.write("\n")
+    # Any folder but a live source's is a draft, which nobody reads yet.
+    with replacing(folder / NAME) if footage.live else nullcontext(folder / NAME) as path:
+        path.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
     if fault is not None and not isinstance(fault, DamagedVideoError):
         raise fault
     return summary

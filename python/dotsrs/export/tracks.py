@@ -70,14 +70,7 @@ def read_tracks(path: FilePath) -> "pandas.DataFrame":
             # A live source's last line may be still on its way.
             frames = (json.loads(line) for line in lines if line.endswith(("\n", "]}")))
             rows = [
-                (
-                    frame["frame"],
-                    frame["time"],
-                    row["id"],
-                    *row["box"],
-                    *row["center"],
-                    *map(row.get, _OPTIONAL),
-                )
+                (frame["frame"], frame["time"], row["id"], *row["box"], *row["center"], *map(row.get, _OPTIONAL))
                 for frame in frames
                 for row in frame["objects"]
             ]

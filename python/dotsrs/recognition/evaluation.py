@@ -110,7 +110,7 @@ def check_apart(examples: Sequence[Example], test: Sequence[Example]) -> None:
     faults: dict[str, Set[object]] = {
         "training has no clip of the label": {e.label for e in test} - {e.label for e in examples},
         "training and test share the clip": {e.path.resolve() for e in test} & {e.path.resolve() for e in examples},
-        "training and test share the group": {e.group for e in test} & {e.group for e in examples} - {None},
+        "training and test share the group": {e.group for e in test if e.group} & {e.group for e in examples},
     }
     for fault, cases in faults.items():
         if cases:

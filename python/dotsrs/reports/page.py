@@ -4,14 +4,11 @@ import base64
 import os
 from pathlib import Path
 
-import cv2
-
 from dotsrs import __version__
 from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError
+from dotsrs.export.thumbnails import jpeg
 from dotsrs.storage import FilePath, check_writable, replacing
-
-THUMBNAIL_QUALITY = 80
 
 
 def check_page_path(path: FilePath) -> None:
@@ -23,7 +20,7 @@ def check_page_path(path: FilePath) -> None:
 
 def write_page(path: FilePath, template: str, *, title: str, **values: object) -> None:
     """Write `templates/<template>`, atomically. Templates have the filter `clock`."""
-    import jinja2  # slow to import, and thumbnails are made without it
+    import jinja2  # slow to import, and most runs write no page
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dotsrs.reports"),
@@ -41,14 +38,6 @@ def write_page(path: FilePath, template: str, *, title: str, **values: object) -
 def thumbnail(image: Image, side: int = 160) -> str:
     """A gray or BGR image as the `src` of an `img`, shrunk until neither side is longer than `side` pixels."""
     return inline(jpeg(image, side))
-
-
-def jpeg(image: Image, side: int) -> bytes:
-    height, width = image.shape[:2]
-    scale = min(1.0, side / max(height, width))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, THUMBNAIL_QUALITY])[1].tobytes()
 
 
 def inline(jpeg_file: bytes) -> str:

@@ -87,16 +87,17 @@ def sum_up(query: Description, found: Iterable[Matches], top: int) -> Answer:
     best: dict[Description, Matches] = {}
     seen = defaultdict[Description, set[View]](set)
     for _, of_one_view in groupby(found, attrgetter("query")):
-        voters = defaultdict[Description | str | None, set[int]](set)
+        for_clip, for_label = defaultdict[Description, set[int]](set), defaultdict[str, set[int]](set)
         for matches in of_one_view:
             clip, patches = matches.clip, matches.voters.tolist()
-            voters[clip].update(patches)
-            voters[clip.label].update(patches)
+            for_clip[clip].update(patches)
+            if clip.label is not None:
+                for_label[clip.label].update(patches)
             seen[clip].add(matches.stored)
             if clip not in best or len(patches) > len(best[clip].voters):
                 best[clip] = matches
-        clip_votes.update({key: len(patches) for key, patches in voters.items() if isinstance(key, Description)})
-        label_votes.update({key: len(patches) for key, patches in voters.items() if isinstance(key, str)})
+        clip_votes.update({clip: len(patches) for clip, patches in for_clip.items()})
+        label_votes.update({label: len(patches) for label, patches in for_label.items()})
 
     patch_count = sum(len(view.foreground) for view in query.views)
     ranked = sorted(clip_votes, key=lambda clip: (-clip_votes[clip], clip.path))[:top]

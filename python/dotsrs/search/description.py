@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from dotsrs.arrays import Image
-from dotsrs.batch.origin import digest, is_live, origin_of
 from dotsrs.errors import DamagedVideoError, VideoError
+from dotsrs.origin import digest, is_live, origin_of
 from dotsrs.search.foreground import FILTERS, Filter, Region, check_filter, whole
 from dotsrs.search.keyframes import keyframes
 from dotsrs.search.views import View, view_of
@@ -67,7 +67,8 @@ def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
     used_whole = filter == "none" or (still.accepts(path) and not folder.accepts(path))
     views, damage = _views(whole(path) if used_whole else FILTERS[filter](path))
     if not views and not used_whole:
-        used_whole, (views, damage) = True, _views(whole(path))
+        used_whole = True
+        views, damage = _views(whole(path))
     return Description(path, stamp, filter, used_whole, _with_patches(views), damage=damage, given=source_name(clip))
 
 
