@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
+import faiss
 import numpy as np
 
 from dotsrs import _native
@@ -14,6 +15,7 @@ from dotsrs.errors import ArgumentError
 from dotsrs.search.description import Description
 from dotsrs.search.table import Neighbours, Table
 from dotsrs.search.views import View
+from dotsrs.search.words import faiss_settings
 
 LEAST_MATCHES = 12
 """That must agree on one affine map. Three define it; chance adds a few more, and a like layout some."""
@@ -131,15 +133,13 @@ def _by_votes(near: Neighbours, found: Bools) -> Ints:
 def _mutual_nearest(query: View, stored: View) -> tuple[Ints, Ints, Floats]:
     """The patches that are each other's nearest in the two views, and their distances, nearest first."""
     ours, theirs = query.descriptors.astype(np.float32), stored.descriptors.astype(np.float32)
-    # |a|² - 2ab + |b|² as one matrix product. It is exact, as every sum is a whole number below 2²⁴.
-    ours = np.column_stack([-2 * ours, np.vecdot(ours, ours), np.ones(len(ours), np.float32)])
-    theirs = np.column_stack([theirs, np.ones(len(theirs), np.float32), np.vecdot(theirs, theirs)])
-    squares = ours @ theirs.T
+    with faiss_settings():  # not NumPy's product, whose idle threads would spin on the tracker's cores
+        squares = faiss.pairwise_distances(ours, theirs)  # exact, as every sum is a whole number below 2²⁴
     partners = squares.argmin(axis=1)
     least = squares[np.arange(len(partners)), partners]
     rows = np.flatnonzero(least == squares.min(axis=0)[partners])
     rows = rows[np.argsort(least[rows], kind="stable")]
-    return rows, partners[rows], np.sqrt(np.maximum(least[rows], 0))
+    return rows, partners[rows], np.sqrt(least[rows])
 
 
 def _among_neighbours(query: View, near: Neighbours, chosen: Bools) -> tuple[Ints, Ints, Floats]:
