@@ -168,3 +168,10 @@ def test_a_label_has_one_spelling_which_can_be_changed_for_all_its_clips(cli, al
         assert (ending.status, "'Road Atlas' and" in ending.err) == (2, True)
     assert index("2.png,road atlas", "a/0.png,road atlas", "b/1.png,road atlas").status == 0
     assert list(labels(tmp_path / "index").values()) == ["road atlas"] * 3
+
+
+def test_messages_name_a_query_as_it_was_given(cli, stored, photos, monkeypatch):
+    monkeypatch.chdir(photos[0].parent)
+    err = cli("search", stored, "gone.mp4", ".").err
+    assert "dotsrs: gone.mp4: no such file" in err
+    assert "dotsrs: .: its images are taken as the frames of one clip" in err

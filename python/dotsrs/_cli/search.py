@@ -32,7 +32,7 @@ def search(
     from dotsrs.parallel import map_clips
     from dotsrs.reports.page import check_page_path
     from dotsrs.search import Index, describe
-    from dotsrs.search.building import remark_on
+    from dotsrs.search.building import remark_on_query
     from dotsrs.search.matching import Refinements
     from dotsrs.video import find_clips, source_name
 
@@ -49,7 +49,7 @@ def search(
                 failed += 1
             answer = None
             if not isinstance(query, DotsrsError):
-                remark_on(query)
+                remark_on_query(query)
                 answer = loaded.search(query, top, ratio=ratio, constellation=constellation)
             for line in [_json(name, answer, fault)] if as_json else _lines(name, answer):
                 console.result(line, go_on=report is not None)

@@ -17,7 +17,8 @@ from dotsrs.search.description import Description, absolute, describe
 from dotsrs.search.foreground import Filter
 from dotsrs.search.index import Index
 from dotsrs.storage import FilePath, check_writable, holds_something
-from dotsrs.video.sources import still
+from dotsrs.video.sequences import are_frames
+from dotsrs.video.sources import folder, still
 
 SAVE_SECONDS = 5.0
 """The least time between two saves on the way."""
@@ -115,6 +116,14 @@ def remark_on(clip: Description) -> None:
     elif clip.whole and clip.filter != "none":
         cause = "it is a still image" if still.accepts(clip.path) else "nothing moves against the background"
         _log.info("%s: %s, so it is used whole", clip.name, cause)
+
+
+def remark_on_query(query: Description) -> None:
+    """The same, and that a folder of photos is one query, where `index` would take them one by one."""
+    path = Path(query.path)
+    if folder.accepts(path) and not are_frames(folder.with_suffix(folder.entries(path), still.SUFFIXES)):
+        _log.warning("%s: its images are taken as the frames of one clip; name them to search for each", query.name)
+    remark_on(query)
 
 
 def _is_gone(clip: Description) -> bool:

@@ -65,10 +65,10 @@ def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
         return Description("", "", filter, True, _with_patches(views))
     stamp, path = stamp_of(clip), absolute(clip)
     used_whole = filter == "none" or (still.accepts(path) and not folder.accepts(path))
-    views, damage = _views(whole(path) if used_whole else FILTERS[filter](path))
+    views, damage = _views(whole(clip) if used_whole else FILTERS[filter](clip))
     if not views and not used_whole:
         used_whole = True
-        views, damage = _views(whole(path))
+        views, damage = _views(whole(clip))
     return Description(path, stamp, filter, used_whole, _with_patches(views), damage=damage, given=source_name(clip))
 
 

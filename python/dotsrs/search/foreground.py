@@ -11,6 +11,7 @@ import numpy as np
 from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.parallel import tick
+from dotsrs.storage import FilePath
 from dotsrs.tracking import track
 from dotsrs.tracking.motion import working_size
 from dotsrs.video import Picture, read
@@ -44,7 +45,7 @@ class Region:
         return cls(picture, 0, (0, 0, *picture.size))
 
 
-def moving(path: str) -> Iterator[Region]:
+def moving(path: FilePath) -> Iterator[Region]:
     """Each object that the tracker finds, in each frame."""
     with track(path, masks=True, pictures=True) as frames:
         for frame in frames:
@@ -56,7 +57,7 @@ def moving(path: str) -> Iterator[Region]:
                 yield Region(frame.picture, int(id_), (x0, y0, x1, y1), frame.mask, int(value))
 
 
-def subtracted(path: str) -> Iterator[Region]:
+def subtracted(path: FilePath) -> Iterator[Region]:
     """All that differs from the background of a fixed camera, as one region a frame."""
     model = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
     model.apply(_median_picture(path), learningRate=1)
@@ -70,7 +71,7 @@ def subtracted(path: str) -> Iterator[Region]:
             yield Region(picture, 0, (x, y, x + width, y + height), mask)
 
 
-def whole(path: str) -> Iterator[Region]:
+def whole(path: FilePath) -> Iterator[Region]:
     """Every picture, from edge to edge."""
     with read(path) as video:
         for count, picture in enumerate(video):
@@ -78,7 +79,11 @@ def whole(path: str) -> Iterator[Region]:
             yield Region.all_of(picture)
 
 
-FILTERS: dict[Filter, Callable[[str], Iterator[Region]]] = {"motion": moving, "background": subtracted, "none": whole}
+FILTERS: dict[Filter, Callable[[FilePath], Iterator[Region]]] = {
+    "motion": moving,
+    "background": subtracted,
+    "none": whole,
+}
 
 
 def check_filter(filter: Filter) -> None:
@@ -86,7 +91,7 @@ def check_filter(filter: Filter) -> None:
         raise ArgumentError(f"filter must be one of {', '.join(FILTERS)}, not {filter!r}")
 
 
-def _median_picture(path: str) -> Image:
+def _median_picture(path: FilePath) -> Image:
     samples, step = [], 1
     with read(path) as video, suppress(DamagedVideoError):  # the second reading reports the damage
         for count, picture in enumerate(video):
