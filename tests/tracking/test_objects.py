@@ -87,6 +87,20 @@ def test_an_id_survives_the_light_being_switched():
     assert {tuple(frame.objects.ids) for frame in frames[15:]} == {(1,)}
 
 
+def test_a_lamp_that_is_lit_does_not_stay_an_object():
+    tracker, images = dotsrs.Tracker(), [truth.image for truth in Scene((320, 180), 45)]
+    for image in images[20:]:
+        image[60:100, 100:140] = cv2.add(image[60:100, 100:140], (60, 60, 60, 0))
+    counts = [len(tracker.update(image).objects) for image in images]
+    assert not any(counts[30:])
+
+
+def test_a_thing_that_spans_a_slow_pan_is_not_taken_for_parallax():
+    tracker, tall = dotsrs.Tracker(), Cover([(0.6, 1.1), (0.35, 1.1)], height=1.2)
+    frames = [tracker.update(truth.image) for truth in Scene((320, 180), 40, camera=Camera(pan=0.03), actors=[tall])]
+    assert {tuple(frame.objects.ids) for frame in frames[10:]} == {(1,)}
+
+
 def test_flicker_leaves_an_object_its_points():
     tracker, scene = dotsrs.Tracker(), Scene((320, 180), 30, actors=[Cover([(0.3, 0.8), (0.6, 0.8)], height=0.4)])
     frames = [tracker.update(cv2.convertScaleAbs(truth.image, alpha=0.8 + truth.index % 2 / 6)) for truth in scene]
