@@ -7,9 +7,10 @@ use std::iter::from_fn;
 
 use criterion::{BatchSize, Criterion};
 use dotsrs_core::blobs::connected;
-use dotsrs_core::finder::{Found, ObjectFinder};
+use dotsrs_core::finder::ObjectFinder;
 use dotsrs_core::foreground::Foreground;
 use dotsrs_core::foreground::movement::Movement;
+use dotsrs_core::found::Found;
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::masks::{Cutter, edges};
 use dotsrs_core::motion::{HOMOGRAPHY, Motion, Sample};

@@ -1,6 +1,7 @@
 from dotsrs.arrays import Bools, Doubles, Floats, Image, Ints
 
 __version__: str
+MOST_OBJECTS: int
 MOST_SEGMENTS: int
 
 _Scale = tuple[float, float]

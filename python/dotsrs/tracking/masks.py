@@ -1,5 +1,6 @@
 """Masks at the picture's size for the tracked objects."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,9 +11,6 @@ from dotsrs.arrays import Image, Ints, Size
 from dotsrs.frames import Objects
 from dotsrs.video import Picture
 
-MOST_OBJECTS = 255
-"""A mask has a byte for each pixel."""
-
 
 class Masks:
     """Cuts the objects out, a few frames behind the tracker, and draws them."""
@@ -20,14 +18,18 @@ class Masks:
     def __init__(self, working: Size, rate: float, *, look_ahead: bool) -> None:
         self._working = working
         self._cutter = _native.Cutter(*working, rate, look_ahead, parallel.thread_count())
+        self._waiting: deque[Picture] = deque()
         self._values: dict[int, int] = {}
         """The mask values that are taken, by id, the longest unseen first."""
 
     def push(self, found: _native.Found, picture: Picture) -> None:
         self._cutter.push(found, picture.bgr(self._working))
+        self._waiting.append(picture)
 
-    def ready(self, *, ended: bool) -> Iterator[_native.Found]:
-        return iter(lambda: self._cutter.pop(ended), None)
+    def ready(self, *, ended: bool) -> Iterator[tuple[_native.Found, Picture]]:
+        """The frames that can be cut now, each with its picture."""
+        while found := self._cutter.pop(ended):
+            yield found, self._waiting.popleft()
 
     def draw(self, found: _native.Found, objects: Objects, picture: Picture) -> tuple[Objects, Image]:
         """The objects with the boxes of their masks, and the mask."""
@@ -41,7 +43,11 @@ class Masks:
         """An id is its own value while it fits a byte. Later ones take the value that was unseen for longest."""
         present = {id_: self._values.pop(id_, 0) for id_ in ids.tolist()}
         for id_ in [id_ for id_, value in present.items() if not value]:
-            free = set(range(1, MOST_OBJECTS + 1)).difference(self._values.values(), present.values())
-            present[id_] = id_ if id_ in free else min(free, default=0) or self._values.pop(next(iter(self._values)))
+            free = set(range(1, _native.MOST_OBJECTS + 1)).difference(self._values.values(), present.values())
+            if free:
+                present[id_] = id_ if id_ in free else min(free)
+            else:
+                longest_unseen = next(iter(self._values))
+                present[id_] = self._values.pop(longest_unseen)
         self._values |= present
         return np.array(list(present.values()), np.uint8)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dotsrs import _native
 from dotsrs.arrays import Size
 from dotsrs.frames import Dots, Frame, Objects, Segments
-from dotsrs.tracking.masks import MOST_OBJECTS, Masks
+from dotsrs.tracking.masks import Masks
 from dotsrs.tracking.motion import Moved, working_size
 from dotsrs.video import Picture
 
@@ -23,37 +23,40 @@ class FrameMaker:
         working, rate = working_size(size), max(rate, LEAST_RATE)
         self.size = size
         self._scale = (size[0] / working[0], size[1] / working[1])
-        self._finder = _native.ObjectFinder(*working, rate, look_ahead, segments - 1 if segments else MOST_OBJECTS)
+        most = segments - 1 if segments else _native.MOST_OBJECTS
+        self._finder = _native.ObjectFinder(*working, rate, look_ahead, most)
         self._masks = Masks(working, rate, look_ahead=look_ahead) if masks else None
         self._pictures = pictures
         self._waiting: deque[tuple[int, float, Picture | None]] = deque()
-        self._uncut: deque[Picture] = deque()
+        """The index, time and picture of each frame that is in the finder. A picture is kept only if it is needed."""
 
     def push(self, moved: Moved) -> Iterator[Frame]:
         """Take the next picture's motion, and give the frames that are ready now."""
         picture = moved.picture
         self._finder.push(moved.step)
         self._waiting.append((picture.index, picture.time, picture if self._pictures or self._masks else None))
-        if self._masks:
-            self._uncut.append(picture)
-        return map(self._frame, self._ready(ended=False))
+        return self._ready(ended=False)
 
     def finish(self) -> Iterator[Frame]:
         """The frames that were still waiting for later ones."""
-        return map(self._frame, self._ready(ended=True))
+        return self._ready(ended=True)
 
-    def _ready(self, *, ended: bool) -> Iterator[_native.Found]:
-        for found in iter(lambda: self._finder.pop(ended), None):
-            if self._masks:
-                self._masks.push(found, self._uncut.popleft())
-                yield from self._masks.ready(ended=False)
+    def _ready(self, *, ended: bool) -> Iterator[Frame]:
+        while found := self._finder.pop(ended):
+            index, time, picture = self._waiting.popleft()
+            if self._masks and picture:
+                self._masks.push(found, picture)
+                yield from self._cut(self._masks, ended=False)
             else:
-                yield found
-        if self._masks:
-            yield from self._masks.ready(ended=ended)
+                yield self._frame(found, index, time, picture)
+        if self._masks and ended:
+            yield from self._cut(self._masks, ended=True)
 
-    def _frame(self, found: _native.Found) -> Frame:
-        index, time, picture = self._waiting.popleft()
+    def _cut(self, masks: Masks, *, ended: bool) -> Iterator[Frame]:
+        for found, picture in masks.ready(ended=ended):
+            yield self._frame(found, picture.index, picture.time, picture)
+
+    def _frame(self, found: _native.Found, index: int, time: float, picture: Picture | None) -> Frame:
         objects, mask = Objects(*found.objects(self._scale)), None
         if self._masks and picture:
             objects, mask = self._masks.draw(found, objects, picture)

@@ -18,7 +18,7 @@ impl ObjectFinder {
         finder::ObjectFinder::new(width, height, rate, look_ahead, most).map(Self).map_err(refused)
     }
 
-    /// Takes the next frame's motion .
+    /// Takes the next frame's motion.
     fn push(&mut self, step: &Step) -> PyResult<()> {
         self.0.push(step.0.clone()).map_err(refused)
     }

@@ -1,6 +1,6 @@
 //! A frame's result as columns. `scale` is the shown picture's size over the working picture's, per axis.
 
-use dotsrs_core::finder;
+use dotsrs_core::found;
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::masks::edges;
 use dotsrs_core::motion::Motion;
@@ -17,7 +17,7 @@ type Dots<'py> = (Ids<'py>, Table<'py>, Table<'py>, Ids<'py>, Ids<'py>);
 
 /// A frame with its objects.
 #[pyclass(frozen)]
-pub struct Found(pub finder::Found);
+pub struct Found(pub found::Found);
 
 #[pymethods]
 impl Found {
@@ -64,13 +64,15 @@ impl Found {
 
     /// Ids, positions, flows, segments and objects of the points that were followed into the frame.
     fn points<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> Dots<'py> {
-        let followed = self.0.judged.step.points.iter().filter(|point| point.age > 0);
-        self.dots(py, scale, followed.map(|p| (p.id, p.position, p.flow, p.segment)))
+        let points = self.0.judged.step.points.iter().zip(&self.0.point_objects);
+        let followed = points.filter(|(point, _)| point.age > 0);
+        dots(py, scale, followed.map(|(p, &object)| (p.id, p.position, p.flow, p.segment, object)))
     }
 
     /// The same of the compositions.
     fn compositions<'py>(&self, py: Python<'py>, scale: [f32; 2]) -> Dots<'py> {
-        self.dots(py, scale, self.0.judged.step.compositions.iter().map(|c| (c.id, c.position, c.flow, c.segment)))
+        let compositions = self.0.judged.step.compositions.iter().zip(&self.0.composition_objects);
+        dots(py, scale, compositions.map(|(c, &object)| (c.id, c.position, c.flow, c.segment, object)))
     }
 
     /// Ids, motions and centres of the segments, and whether each is background.
@@ -86,27 +88,25 @@ impl Found {
             Array3::from_shape_fn((motions.len(), 3, 3), |(i, row, column)| motions[i].0[(row, column)].into())
                 .into_pyarray(py),
             table(py, segments.iter().map(|segment| to_shown(scale).apply(segment.center).into())),
-            PyArray1::from_iter(py, self.0.background_segments()),
+            PyArray1::from_iter(py, segments.iter().map(|segment| self.0.is_background(segment))),
         )
     }
 }
 
-impl Found {
-    fn dots<'py>(
-        &self,
-        py: Python<'py>,
-        scale: [f32; 2],
-        dots: impl Iterator<Item = (u64, Vec2, Vec2, u32)> + Clone,
-    ) -> Dots<'py> {
-        let (object_at, to_shown) = (self.0.object_finder(), to_shown(scale));
-        (
-            ids(py, dots.clone().map(|dot| dot.0)),
-            table(py, dots.clone().map(|dot| to_shown.apply(dot.1).into())),
-            table(py, dots.clone().map(|dot| dot.2.component_mul(&Vec2::from(scale)).into())),
-            ids(py, dots.clone().map(|dot| dot.3.into())),
-            ids(py, dots.map(|dot| object_at(dot.1).map_or(0, |object| object.id))),
-        )
+/// The columns of `rows`, each of which is an id, a position, a flow, a segment and an object.
+fn dots(py: Python<'_>, scale: [f32; 2], rows: impl Iterator<Item = (u64, Vec2, Vec2, u32, u64)>) -> Dots<'_> {
+    let (to_shown, most) = (to_shown(scale), rows.size_hint().1.unwrap_or(0));
+    let [mut ids, mut segments, mut objects] = [(); 3].map(|_| Vec::with_capacity(most));
+    let [mut positions, mut flows] = [(); 2].map(|_| Vec::<[f32; 2]>::with_capacity(most));
+    for (id, position, flow, segment, object) in rows {
+        ids.push(id.cast_signed());
+        positions.push(to_shown.apply(position).into());
+        flows.push(flow.component_mul(&Vec2::from(scale)).into());
+        segments.push(segment.into());
+        objects.push(object.cast_signed());
     }
+    let [positions, flows] = [positions, flows].map(|pairs| Array2::from(pairs).into_pyarray(py));
+    (ids.into_pyarray(py), positions, flows, segments.into_pyarray(py), objects.into_pyarray(py))
 }
 
 fn ids(py: Python<'_>, ids: impl Iterator<Item = u64>) -> Ids<'_> {

@@ -15,6 +15,7 @@ mod tracking;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("MOST_OBJECTS", dotsrs_core::found::MOST_OBJECTS)?;
     module.add("MOST_SEGMENTS", dotsrs_core::tracking::segmentation::MOST_SEGMENTS)?;
     module.add_function(wrap_pyfunction!(matching::judge_matches, module)?)?;
     module.add_class::<tracking::MotionTracker>()?;

@@ -2,7 +2,6 @@
 
 use dotsrs_core::masks;
 use dotsrs_core::raster::Raster;
-
 use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
 

@@ -90,24 +90,44 @@ impl Blob {
     }
 }
 
+impl FromIterator<Run> for Blob {
+    fn from_iter<I: IntoIterator<Item = Run>>(runs: I) -> Self {
+        let mut blob = Self::default();
+        runs.into_iter().for_each(|run| blob.add(run));
+        blob
+    }
+}
+
+/// The runs of true cells, in row order.
+pub fn runs(cells: &Raster<bool>) -> impl Iterator<Item = Run> {
+    (0..cells.height()).flat_map(|y| {
+        let (row, mut end) = (cells.row(y), 0);
+        std::iter::from_fn(move || {
+            let start = end + leading(&row[end..], false);
+            end = start + leading(&row[start..], true);
+            (start < end).then_some(Run { y, start, end })
+        })
+    })
+}
+
+/// How many `cells` in a row have this `value`, from the first on. Eight are compared at once.
+fn leading(cells: &[bool], value: bool) -> usize {
+    let whole = 8 * cells.as_chunks().0.iter().take_while(|&&eight| eight == [value; 8]).count();
+    whole + cells[whole..].iter().take_while(|&&cell| cell == value).count()
+}
+
 /// The sets of true cells that touch by a side or a corner.
-pub fn connected(foreground: &Raster<bool>) -> Vec<Blob> {
-    let (mut runs, mut parents) = (Vec::<Run>::new(), Vec::<usize>::new());
-    let mut above = 0;
-    for y in 0..foreground.height() {
-        let (row, first, mut x) = (foreground.row(y), runs.len(), 0);
-        while let Some(gap) = row[x..].iter().position(|&cell| cell) {
-            let start = x + gap;
-            x = start + row[start..].iter().take_while(|&&cell| cell).count();
-            parents.push(runs.len());
-            above += runs[above..first].iter().take_while(|run| run.end < start).count();
-            for touching in (above..first).take_while(|&index| runs[index].start <= x) {
-                let (a, b) = (root(&mut parents, touching), root(&mut parents, runs.len()));
-                parents[a.max(b)] = a.min(b);
-            }
-            runs.push(Run { y, start, end: x });
+pub fn connected(cells: &Raster<bool>) -> Vec<Blob> {
+    let runs: Vec<_> = runs(cells).collect();
+    // A union-find forest, in which the first run of each set is its root.
+    let mut parents: Vec<_> = (0..runs.len()).collect();
+    let mut passed = 0;
+    for (index, run) in runs.iter().enumerate() {
+        passed += runs[passed..].iter().take_while(|above| (above.y + 1, above.end) < (run.y, run.start)).count();
+        for touching in (passed..index).take_while(|&above| runs[above].y < run.y && runs[above].start <= run.end) {
+            let (a, b) = (root(&mut parents, touching), root(&mut parents, index));
+            parents[a.max(b)] = a.min(b);
         }
-        above = first;
     }
     let (mut blobs, mut blob_of) = (Vec::<Blob>::new(), vec![0; runs.len()]);
     for (index, &run) in runs.iter().enumerate() {

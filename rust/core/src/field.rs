@@ -22,13 +22,12 @@ impl<const N: usize> Field<N> {
     /// Adds an observation.
     #[inline]
     pub fn add(&mut self, position: Vec2, values: [f32; N], weight: f32) {
-        for (node, share) in self.weights.corners(position * self.nodes_per_pixel) {
-            self.weights.cells_mut()[node] += weight * share;
-            self.values
-                .iter_mut()
-                .zip(values)
-                .for_each(|(sums, value)| sums.cells_mut()[node] += value * weight * share);
-        }
+        let corners = self.weights.corners(position * self.nodes_per_pixel);
+        let spread = |sums: &mut Raster<f32>, amount: f32| {
+            corners.iter().for_each(|&(node, share)| sums.cells_mut()[node] += amount * share);
+        };
+        spread(&mut self.weights, weight);
+        self.values.iter_mut().zip(&values).for_each(|(sums, value)| spread(sums, value * weight));
     }
 
     /// Spreads the observations by `blurs` passes, and averages them with a zero of weight `prior`.

@@ -4,6 +4,7 @@ use multiversion::multiversion;
 
 use crate::geometry::Vec2;
 use crate::raster::Raster;
+use crate::statistics::{greatest, least};
 
 impl Raster<f32> {
     /// Adds `weight` times `other`.
@@ -54,7 +55,7 @@ impl Raster<f32> {
 /// The cells before and after `at` among `count`, and the share of the second.
 #[inline]
 fn between(at: f32, count: usize) -> (usize, usize, f32) {
-    let at = at.max(0.0).min((count as i32 - 1) as f32);
+    let at = least(greatest(at, 0.0), (count as i32 - 1) as f32);
     let before = at as i32;
     (before as usize, (before as usize + 1).min(count - 1), at - before as f32)
 }

@@ -5,49 +5,14 @@ use std::sync::Arc;
 
 use crate::foreground::movement::{Judged, Movement};
 use crate::foreground::{CELL, Foreground};
+use crate::found::Found;
 use crate::geometry::Vec2;
-use crate::motion::Motion;
 use crate::objects::pieces::pieces;
-use crate::objects::roster::{Object, Roster};
+use crate::objects::roster::Roster;
 use crate::objects::tracks::Tracks;
 use crate::raster::Raster;
-use crate::tracking::{Step, picture_size, spacing};
+use crate::tracking::{Step, picture_size};
 use crate::{Error, Result};
-
-/// A frame with its objects.
-#[derive(Debug, Clone)]
-pub struct Found {
-    /// The frame's motion.
-    pub judged: Judged,
-    /// The objects, in order of id.
-    pub objects: Vec<Object>,
-    /// The shape of the map on which the objects lie.
-    pub shape: (usize, usize),
-    /// Pixels to a cell of that map.
-    pub cell: f32,
-
-    /// Where on that map the background cannot be seen.
-    pub covered: Raster<bool>,
-}
-
-impl Found {
-    /// A function from a position in the picture to the object that lies there.
-    pub fn object_finder<'a>(&'a self) -> impl Fn(Vec2) -> Option<&'a Object> {
-        let mut places = Raster::filled(self.shape.0, self.shape.1, u8::MAX);
-        self.objects.iter().zip(0..u8::MAX).for_each(|(object, place)| object.blob.paint(&mut places, place));
-        let to_cells = Motion::enlarging(Vec2::repeat(self.cell.recip()));
-        move |position| self.objects.get(usize::from(places[places.nearest(to_cells.apply(position))]))
-    }
-
-    /// For each segment, whether most of its compositions lie on no object.
-    pub fn background_segments(&self) -> impl Iterator<Item = bool> {
-        let (object_at, step) = (self.object_finder(), &self.judged.step);
-        step.segments.iter().map(move |segment| {
-            let own = step.compositions.iter().filter(|composition| composition.segment == segment.id);
-            2 * own.filter(|composition| object_at(composition.position).is_some()).count() <= segment.count
-        })
-    }
-}
 
 /// Finds the objects of a video. Frames come out in order, a bounded while after they went in.
 #[derive(Debug, Clone)]
@@ -70,7 +35,7 @@ impl ObjectFinder {
         Ok(Self {
             size,
             movement: Movement::new(rate, look_ahead),
-            tracks: Tracks::new(spacing(size) / CELL, rate),
+            tracks: Tracks::new(rate),
             roster: Roster::new(foreground.cells.bounds(), rate, look_ahead, most),
             foreground,
             covers: VecDeque::new(),
@@ -79,7 +44,11 @@ impl ObjectFinder {
 
     /// Takes the next frame's motion.
     pub fn push(&mut self, step: Arc<Step>) -> Result<()> {
-        (step.size == self.size).then(|| self.movement.push(step)).ok_or(Error::Shape("the picture"))
+        if step.size != self.size {
+            return Err(Error::Shape("the picture"));
+        }
+        self.movement.push(step);
+        Ok(())
     }
 
     /// The next frame that is ready. Once the video has `ended`, all are.
@@ -88,7 +57,8 @@ impl ObjectFinder {
             self.follow(judged);
         }
         let ((judged, objects), covered) = (self.roster.pop(ended)?, self.covers.pop_front()?);
-        Some(Found { judged, objects, shape: covered.shape(), cell: CELL, covered })
+        let found = Found::new(judged, objects, covered.shape(), CELL);
+        Some(Found { covered, ..found })
     }
 
     fn follow(&mut self, judged: Judged) {
@@ -97,8 +67,8 @@ impl ObjectFinder {
         }
         self.foreground.update(&judged);
         let (pieces, camera) = (pieces(&self.foreground, &judged), judged.step.camera.in_cells(CELL));
-        for (part, whole) in self.tracks.update(pieces, &camera, self.foreground.brightness()) {
-            self.roster.join(part, whole);
+        for join in self.tracks.update(pieces, &camera, self.foreground.brightness()) {
+            self.roster.join(join);
         }
         let seen = self.tracks.list.iter().filter_map(|track| Some(&track.piece.as_ref()?.blob));
         self.covers.push_back(self.foreground.learn(seen));

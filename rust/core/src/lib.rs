@@ -7,6 +7,7 @@ pub mod field;
 mod filters;
 pub mod finder;
 pub mod foreground;
+pub mod found;
 pub mod geometry;
 pub mod masks;
 pub mod matching;

@@ -101,10 +101,16 @@ impl<T> Raster<T> {
         &mut self.cells[y * self.width..][..self.width]
     }
 
-    /// The cell nearest to `position`, which may lie outside.
+    /// The cell whose middle is nearest to `position`, which may lie outside.
     #[inline]
     pub fn nearest(&self, position: Vec2) -> (usize, usize) {
-        let index = |at: f32, count: usize| ((at + 0.5) as i32).clamp(0, count as i32 - 1) as usize;
+        self.containing(position.add_scalar(0.5))
+    }
+
+    /// The same for a `position` that is measured from the raster's outer corner, as boxes are.
+    #[inline]
+    pub fn containing(&self, position: Vec2) -> (usize, usize) {
+        let index = |at: f32, count: usize| (at as i32).min(count as i32 - 1).max(0) as usize;
         (index(position.x, self.width), index(position.y, self.height))
     }
 }

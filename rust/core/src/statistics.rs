@@ -24,3 +24,9 @@ pub fn renewal(elapsed: f32, memory: f32) -> f32 {
 pub fn least(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
+
+/// The larger number, in the same way. Both give `b` if `a` is NaN.
+#[inline]
+pub fn greatest(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

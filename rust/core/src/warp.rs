@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::statistics::least;
+use crate::statistics::{greatest, least};
 
 /// Cells that are worked out together, in vector registers.
 const BATCH: usize = 32;
@@ -89,7 +89,7 @@ fn split(at: f32, count: usize) -> (u32, f32, bool) {
     // Adding 2²³ rounds a small number and leaves it in the float's low bits: a cast that vectorises.
     const WHOLE: f32 = 8_388_608.0;
     let last = (count as i32 - 1) as f32;
-    let within = least(-least(-at, 0.0), last);
-    let before = -least(0.5 - least(within, last - 0.5), 0.0) + WHOLE;
+    let within = least(greatest(at, 0.0), last);
+    let before = greatest(least(within, last - 0.5) - 0.5, 0.0) + WHOLE;
     (before.to_bits() & 0x7f_ffff, within - (before - WHOLE), (at - within).abs() < 0.01)
 }

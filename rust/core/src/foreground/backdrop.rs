@@ -1,17 +1,17 @@
 //! What the background looks like: background subtraction that moves along with the camera.
 
+use itertools::izip;
 use multiversion::multiversion;
 
 use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::statistics::{least, quantile, renewal};
+use crate::statistics::{greatest, least, quantile, renewal};
 use crate::tracking::Step;
 use crate::warp::Warp;
 
 /// The model is laid anew once a corner of it has slipped by this many cells.
 const MOST_SLIP: f32 = 0.7;
-
 /// Light and noise are measured on one cell in this many.
 const SAMPLING: usize = 97;
 
@@ -35,7 +35,7 @@ const HALO: f32 = 0.85;
 const HALO_SLOPE: f32 = 3.0;
 
 /// What the backdrop says of each cell of a frame.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Change {
     /// From -1, as ever, to 1, changed.
     pub vote: Raster<f32>,
@@ -49,6 +49,8 @@ pub struct Change {
 /// a fraction of a cell, the frame is sampled where the sheet lies, and the sheet is moved by whole cells.
 #[derive(Debug, Clone)]
 pub struct Backdrop<const C: usize> {
+    /// What it says of the latest frame.
+    pub change: Change,
     /// Pixels to a cell.
     cell: f32,
     period: f32,
@@ -62,8 +64,7 @@ pub struct Backdrop<const C: usize> {
     /// The latest frame, and its distance from `mean`.
     seen: [Raster<f32>; C],
     distance: Raster<f32>,
-    /// The typical distance.
-    noise: f32,
+    scratch: Raster<f32>,
 }
 
 impl<const C: usize> Backdrop<C> {
@@ -71,6 +72,7 @@ impl<const C: usize> Backdrop<C> {
     pub fn new(shape: (usize, usize), cell: f32, rate: f32) -> Self {
         let blank = || Raster::filled(shape.0, shape.1, 0.0);
         Self {
+            change: Change { vote: blank(), trust: blank() },
             cell,
             period: rate.recip(),
             slip: Motion::default(),
@@ -79,18 +81,12 @@ impl<const C: usize> Backdrop<C> {
             sightings: blank(),
             seen: std::array::from_fn(|_| blank()),
             distance: blank(),
-            noise: 0.0,
+            scratch: blank(),
         }
     }
 
-    /// Follows the camera's `step` into `image`, whose pixels have those `channels`, and finds the `change`.
-    pub fn compare<P: Copy>(
-        &mut self,
-        step: &Step,
-        image: &Raster<P>,
-        channels: impl Fn(P) -> [f32; C],
-        change: &mut Change,
-    ) {
+    /// Follows the camera's `step` into `image`, whose pixels have those `channels`, and finds the change.
+    pub fn compare<P: Copy>(&mut self, step: &Step, image: &Raster<P>, channels: impl Fn(P) -> [f32; C]) {
         if step.starts_shot {
             self.slip = Motion::default();
             self.sightings.cells_mut().fill(0.0);
@@ -102,17 +98,9 @@ impl<const C: usize> Backdrop<C> {
         let to_pixels = Motion::enlarging(Vec2::repeat(self.cell)).after(&self.slip);
         Warp::along(to_pixels).fill(self.seen.each_mut(), image, channels);
         self.follow_light();
-        self.distance.cells_mut().fill(0.0);
-        for (seen, mean) in self.seen.iter().zip(&self.mean) {
-            for ((distance, seen), mean) in self.distance.cells_mut().iter_mut().zip(seen.cells()).zip(mean.cells()) {
-                *distance += (seen - mean).abs();
-            }
-        }
-        self.noise = self.typical(NOISE_SHARE, |cell| self.distance.cells()[cell]).unwrap_or_default();
-        change.vote.clone_from(&self.distance);
-        change.vote.blur();
-        change.trust.reset(self.distance.width(), self.distance.height(), 0.0);
-        judge(self.distance.cells(), self.deviation.cells(), self.sightings.cells(), self.noise, self.period, change);
+        measure(&self.seen, &self.mean, &mut self.distance);
+        let noise = self.typical(NOISE_SHARE, |cell| self.distance.cells()[cell]).unwrap_or_default();
+        judge(&self.distance, &self.deviation, &self.sightings, noise, self.period, &mut self.change);
     }
 
     /// What the latest frame shows in a cell, and what is usually there.
@@ -127,29 +115,13 @@ impl<const C: usize> Backdrop<C> {
 
     /// Learns from the frame last compared, except where it is `covered`.
     pub fn learn(&mut self, covered: &Raster<bool>) {
-        let longest = renewal(self.period, MEMORY).recip();
-        let fading = 1.0 - renewal(self.period, FORGETTING);
-        let cells = self.deviation.cells_mut().iter_mut().zip(self.sightings.cells_mut()).zip(covered.cells());
-        // From here on `distance` holds the share by which each cell is renewed.
-        for (((deviation, sightings), &covered), distance) in cells.zip(self.distance.cells_mut()) {
-            let usual = USUAL_LEVELS + USUAL_DEVIATIONS * *deviation;
-
-            let past = if *distance > usual { *sightings * fading } else { *sightings };
-            let share = if covered { 0.0 } else { (past + 1.0).recip() };
-            *deviation += (least(*distance, usual) * least(past, 1.0) - *deviation) * share;
-            *sightings = if covered { *sightings } else { least(past + 1.0, longest) };
-            *distance = share;
-        }
-        for (seen, mean) in self.seen.iter().zip(&mut self.mean) {
-            for ((mean, seen), share) in mean.cells_mut().iter_mut().zip(seen.cells()).zip(self.distance.cells()) {
-                *mean += (seen - *mean) * share;
-            }
-        }
+        learn(self, covered);
     }
 
+    /// Lets the sheet slip with the `camera`, and lays it anew if that is too far.
     fn follow(&mut self, camera: &Motion) {
         self.slip = camera.after(&self.slip);
-        let size = Vec2::new(self.distance.width() as f32, self.distance.height() as f32);
+        let size = self.mean[0].bounds().size();
         let corners = [Vec2::zeros(), Vec2::new(size.x, 0.0), Vec2::new(0.0, size.y), size];
         let fits = |slip: &Motion| corners.iter().all(|&at| (slip.apply(at) - at).abs().max() < MOST_SLIP);
         if fits(&self.slip) {
@@ -160,28 +132,35 @@ impl<const C: usize> Backdrop<C> {
         let back = self.slip.inverse().after(&slip);
         self.slip = slip;
 
-        let planes = self.mean.iter_mut().chain([&mut self.deviation]).map(|plane| (plane, None));
-        for (plane, outside) in planes.chain([(&mut self.sightings, Some(0.0))]) {
-            Warp { outside, ..Warp::along(back) }.fill([&mut self.distance], plane, |value| [value]);
-            std::mem::swap(plane, &mut self.distance);
-        }
+        let mut relay = |plane: &mut Raster<f32>, outside: Option<f32>| {
+            Warp { outside, ..Warp::along(back) }.fill([&mut self.scratch], plane, |value| [value]);
+            std::mem::swap(plane, &mut self.scratch);
+        };
+        self.mean.iter_mut().for_each(|plane| relay(plane, None));
+        relay(&mut self.deviation, None);
+        relay(&mut self.sightings, Some(0.0));
     }
 
     /// Forgets the cells beyond `scene`, which is in pixels.
     fn forget_beyond(&mut self, scene: &Rect) {
-        let (first, end) =
-            ((scene.min / self.cell).map(|at| at as usize), (scene.max / self.cell).map(|at| at.ceil() as usize));
+        let first = (scene.min / self.cell).map(|at| at as usize);
+        let end = (scene.max / self.cell).map(|at| at.ceil() as usize);
         for y in 0..self.sightings.height() {
             let row = self.sightings.row_mut(y);
-            row[..first.x].fill(0.0);
-            row[if (first.y..end.y).contains(&y) { end.x } else { 0 }..].fill(0.0);
+            if (first.y..end.y).contains(&y) {
+                row[..first.x].fill(0.0);
+                row[end.x..].fill(0.0);
+            } else {
+                row.fill(0.0);
+            }
         }
     }
 
     /// Scales the model's brightness to the frame's.
     fn follow_light(&mut self) {
         let gain = self.typical(0.5, |cell| (self.seen[0].cells()[cell] + 1.0) / (self.mean[0].cells()[cell] + 1.0));
-        self.mean[0].cells_mut().iter_mut().for_each(|mean| *mean *= gain.unwrap_or(1.0));
+        let gain = gain.unwrap_or(1.0);
+        self.mean[0].cells_mut().iter_mut().for_each(|mean| *mean *= gain);
     }
 
     /// A quantile of `value` over the known cells.
@@ -191,17 +170,60 @@ impl<const C: usize> Backdrop<C> {
     }
 }
 
-/// Fills `change`, whose votes come in as the mean distance around each cell.
+/// Sets `distance` to that between `seen` and `mean`, summed over the channels.
 #[multiversion(targets("x86_64+avx2"))]
-fn judge(distance: &[f32], deviation: &[f32], sightings: &[f32], noise: f32, period: f32, change: &mut Change) {
-    let out = change.vote.cells_mut().iter_mut().zip(change.trust.cells_mut());
-    for ((((vote, trust), distance), deviation), sightings) in out.zip(distance).zip(deviation).zip(sightings) {
-        let tolerance =
-            USUAL_LEVELS + USUAL_DEVIATIONS * (deviation + FIRST_DEVIATION * noise / (sightings + 1.0)) + noise;
+fn measure(seen: &[Raster<f32>], mean: &[Raster<f32>], distance: &mut Raster<f32>) {
+    distance.cells_mut().fill(0.0);
+    for (seen, mean) in seen.iter().zip(mean) {
+        for (distance, seen, mean) in izip!(distance.cells_mut(), seen.cells(), mean.cells()) {
+            *distance += (seen - mean).abs();
+        }
+    }
+}
+
+/// Finds the `change` in a frame with that `noise`, which took `period` seconds.
+#[multiversion(targets("x86_64+avx2"))]
+fn judge(
+    distance: &Raster<f32>,
+    deviation: &Raster<f32>,
+    sightings: &Raster<f32>,
+    noise: f32,
+    period: f32,
+    Change { vote, trust }: &mut Change,
+) {
+    // Each vote starts as the mean distance around its cell.
+    vote.cells_mut().copy_from_slice(distance.cells());
+    vote.blur();
+    let cells = izip!(vote.cells_mut(), trust.cells_mut(), distance.cells(), deviation.cells(), sightings.cells());
+    for (vote, trust, distance, deviation, sightings) in cells {
+        let deviation = deviation + FIRST_DEVIATION * noise / (sightings + 1.0);
+        let tolerance = USUAL_LEVELS + USUAL_DEVIATIONS * deviation + noise;
         let differs = (distance * distance - tolerance * tolerance) / (distance * distance + tolerance * tolerance);
         let stands_out = HALO_SLOPE * (distance / (HALO * *vote + 0.01) - 1.0);
-        *vote = least(differs, -least(-stands_out, 1.0));
+        *vote = least(differs, greatest(stands_out, -1.0));
         let seconds = sightings * period;
         *trust = seconds / ((seconds + RIPE) * (1.0 + (tolerance / BLUNT).powi(4)));
+    }
+}
+
+/// Renews the running means of the cells that are not `covered`.
+#[multiversion(targets("x86_64+avx2"))]
+fn learn<const C: usize>(backdrop: &mut Backdrop<C>, covered: &Raster<bool>) {
+    let Backdrop { period, mean, deviation, sightings, seen, distance, scratch: shares, .. } = backdrop;
+    let (most, fading) = (renewal(*period, MEMORY).recip(), 1.0 - renewal(*period, FORGETTING));
+    let cells =
+        izip!(shares.cells_mut(), deviation.cells_mut(), sightings.cells_mut(), distance.cells(), covered.cells());
+    for (share, deviation, sightings, &distance, &covered) in cells {
+        let usual = USUAL_LEVELS + USUAL_DEVIATIONS * *deviation;
+        let past = if distance > usual { *sightings * fading } else { *sightings };
+        *share = if covered { 0.0 } else { (past + 1.0).recip() };
+        // On a first sighting there was no mean to be distant from.
+        *deviation += (least(distance, usual) * least(past, 1.0) - *deviation) * *share;
+        *sightings = if covered { *sightings } else { least(past + 1.0, most) };
+    }
+    for (mean, seen) in mean.iter_mut().zip(seen) {
+        for (mean, seen, share) in izip!(mean.cells_mut(), seen.cells(), shares.cells()) {
+            *mean += (seen - *mean) * share;
+        }
     }
 }

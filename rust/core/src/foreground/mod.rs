@@ -3,9 +3,12 @@
 pub mod backdrop;
 mod legs;
 pub mod movement;
+mod parallax;
 
 use backdrop::{Backdrop, Change};
+use itertools::izip;
 use movement::Judged;
+use multiversion::multiversion;
 
 use crate::blobs::Blob;
 use crate::field::Field;
@@ -38,13 +41,10 @@ pub fn shape(size: Vec2) -> (usize, usize) {
 pub struct Foreground {
     /// Whether each cell is foreground.
     pub cells: Raster<bool>,
-    /// How surely each cell differs both from the background and from the previous frame, from 0 to 1.
-    pub stir: Raster<f32>,
-    /// The backdrop's verdicts.
-    pub change: Change,
     /// The points' verdicts, spread over the cells.
     moving: Raster<f32>,
     backdrop: Backdrop<1>,
+    /// The previous frame's brightness.
     previous: Raster<f32>,
 }
 
@@ -55,8 +55,6 @@ impl Foreground {
         let blank = Raster::filled(width, height, 0.0);
         Self {
             cells: Raster::filled(width, height, false),
-            stir: blank.clone(),
-            change: Change::default(),
             moving: blank.clone(),
             backdrop: Backdrop::new((width, height), CELL, rate),
             previous: blank,
@@ -67,27 +65,26 @@ impl Foreground {
     pub fn update(&mut self, judged: &Judged) {
         let step = &judged.step;
         let mut field = Field::new(step.size, PITCH * spacing(step.size));
-        step.points
-            .iter()
-            .zip(&judged.verdicts)
-            .for_each(|(point, verdict)| field.add(point.position, [verdict.moving], verdict.weight));
+        for (point, verdict) in step.points.iter().zip(&judged.verdicts) {
+            field.add(point.position, [verdict.moving], verdict.weight);
+        }
         field.settle(BLURS, NO_VERDICT);
         [self.moving] = field.rendered(self.cells.shape(), CELL);
-        self.backdrop.compare(step, &step.image, |level| [level.into()], &mut self.change);
+        self.previous.cells_mut().copy_from_slice(self.backdrop.brightness().cells());
+        self.backdrop.compare(step, &step.image, |level| [level.into()]);
+        decide(&mut self.cells, &self.moving, &self.backdrop.change);
+    }
 
-        let change = || self.change.vote.cells().iter().zip(self.change.trust.cells());
-        for ((cell, moving), (&vote, &trust)) in
-            self.cells.cells_mut().iter_mut().zip(self.moving.cells()).zip(change())
-        {
-            *cell = (1.0 - trust) * (moving - LEAST_MOVING)
-                + trust * if vote > 0.0 { CHANGE_WEIGHT * vote } else { vote }
-                > 0.0;
-        }
-        let frames = self.previous.cells_mut().iter_mut().zip(self.backdrop.brightness().cells());
-        for ((stir, (&vote, trust)), (before, &now)) in self.stir.cells_mut().iter_mut().zip(change()).zip(frames) {
-            *stir = if (vote > 0.0) & ((now - *before).abs() > STIRRED) { (vote * trust).powi(2) } else { 0.0 };
-            *before = now;
-        }
+    /// How many of `blob`'s cells differ both from the background and from the previous frame, each by how surely.
+    pub fn stir(&self, blob: &Blob) -> f32 {
+        let (Change { vote, trust }, now) = (&self.backdrop.change, self.brightness());
+        let stirred = |&cell: &(usize, usize)| vote[cell] > 0.0 && (now[cell] - self.previous[cell]).abs() > STIRRED;
+        blob.cells().filter(stirred).map(|cell| (vote[cell] * trust[cell]).powi(2)).sum()
+    }
+
+    /// How far `blob`'s outline is known from the backdrop, from 0 to 1.
+    pub fn crispness(&self, blob: &Blob) -> f32 {
+        blob.sum(&self.backdrop.change.trust) / blob.area
     }
 
     /// The brightness of each cell.
@@ -102,5 +99,14 @@ impl Foreground {
         tracked.for_each(|blob| blob.paint(&mut covered, true));
         self.backdrop.learn(&covered);
         covered
+    }
+}
+
+/// Sets each of the `cells` from what the points and the backdrop say of it.
+#[multiversion(targets("x86_64+avx2"))]
+fn decide(cells: &mut Raster<bool>, moving: &Raster<f32>, Change { vote, trust }: &Change) {
+    for (cell, moving, &vote, trust) in izip!(cells.cells_mut(), moving.cells(), vote.cells(), trust.cells()) {
+        let change = if vote > 0.0 { CHANGE_WEIGHT * vote } else { vote };
+        *cell = (1.0 - trust) * (moving - LEAST_MOVING) + trust * change > 0.0;
     }
 }

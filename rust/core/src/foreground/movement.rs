@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::legs::{Leg, Legs, legs};
+use itertools::izip;
+
+use super::legs::{Leg, legs};
 use crate::geometry::Vec2;
 use crate::statistics::renewal;
-
 use crate::tracking::Step;
 use crate::tracking::points::Point;
 
@@ -16,9 +17,10 @@ const REACH_FRAMES: (usize, usize) = (2, 15);
 /// A verdict counts half if it rests on so many steps, or on a corner of this strength.
 const TELLING_STEPS: f32 = 2.0;
 const TELLING_STRENGTH: f32 = 3.0;
-/// Seconds over which a point remembers having moved, and the weight of that memory.
+/// Seconds over which a point remembers having moved.
 const MEMORY: f32 = 0.5;
-const MEMORY_WEIGHT: f32 = 1.2;
+/// Once it is less sure of that than this, it has forgotten.
+const FORGOTTEN: f32 = 0.01;
 
 /// What a point's trajectory says of it in one frame.
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,6 +35,24 @@ pub struct Verdict {
     pub steps: f32,
     /// Its speed over the speed that a background point could seem to have.
     pub significance: f32,
+}
+
+impl Verdict {
+    /// The two sides vote apart, so that a background point which an object is about to drag away stays undecided.
+    fn of(point: &Point, before: &Leg, after: &Leg) -> Self {
+        let vote = |leg: &Leg| 1.0 - 2.0 / (leg.significance * leg.significance + 1.0);
+        let (say_before, say_after) = (before.steps.sqrt(), after.steps.sqrt());
+        let mean =
+            |before: f32, after: f32| (before * say_before + after * say_after) / (say_before + say_after).max(1.0);
+        let steps = before.steps + after.steps;
+        Self {
+            moving: mean(vote(before), vote(after)),
+            weight: steps / (steps + TELLING_STEPS) * point.strength / (point.strength + TELLING_STRENGTH),
+            velocity: (before.velocity * before.steps + after.velocity * after.steps) / steps.max(1.0),
+            steps,
+            significance: mean(before.significance, after.significance),
+        }
+    }
 }
 
 /// A frame's motion with a verdict on each of its points.
@@ -75,13 +95,15 @@ impl Movement {
 
     /// Judges the oldest waiting frame, once enough later ones are there or the video has `ended`.
     pub fn pop(&mut self, ended: bool) -> Option<Judged> {
-        if self.next + if ended { 0 } else { self.ahead } >= self.window.len() {
+        let awaited = if ended { 0 } else { self.ahead };
+        if self.next + awaited >= self.window.len() {
             return None;
         }
         let step = self.window[self.next].clone();
         let before = legs(&step, self.window.range(..self.next).rev(), -1.0, self.period);
         let after = legs(&step, self.window.range(self.next + 1..).take(self.ahead), 1.0, self.period);
-        let mut verdicts = verdicts(&step, &before, &after);
+        let points = izip!(&step.points, &before.list, &after.list);
+        let mut verdicts: Vec<_> = points.map(|(point, before, after)| Verdict::of(point, before, after)).collect();
         self.remember(&step, &mut verdicts);
         if self.next == self.behind {
             self.window.pop_front();
@@ -99,27 +121,10 @@ impl Movement {
             while remembered.next_if(|(id, _)| *id < point.id).is_some() {}
             let earlier = remembered.next_if(|(id, _)| *id == point.id).map_or(0.0, |(_, sure)| sure);
             let sure = earlier + (verdict.moving.max(0.0) - earlier) * share;
-            if sure > 0.01 {
+            if sure > FORGOTTEN {
                 self.memory.push((point.id, sure));
             }
-            verdict.moving += (1.0 - verdict.moving) * (sure * MEMORY_WEIGHT).min(1.0);
+            verdict.moving += (1.0 - verdict.moving) * sure;
         }
     }
-}
-
-/// The two sides vote apart, so that a background point which an object is about to drag away stays undecided.
-fn verdicts(step: &Step, before: &Legs, after: &Legs) -> Vec<Verdict> {
-    let vote = |significance: f32| 1.0 - 2.0 / (significance * significance + 1.0);
-    let verdict = |((point, a), b): ((&Point, &Leg), &Leg)| {
-        let (steps, say_a, say_b) = (a.steps + b.steps, a.steps.sqrt(), b.steps.sqrt());
-        let mean = |a: f32, b: f32| (a * say_a + b * say_b) / (say_a + say_b).max(1.0);
-        Verdict {
-            moving: mean(vote(a.significance), vote(b.significance)),
-            weight: steps / (steps + TELLING_STEPS) * point.strength / (point.strength + TELLING_STRENGTH),
-            velocity: (a.velocity * a.steps + b.velocity * b.steps) / steps.max(1.0),
-            steps,
-            significance: mean(a.significance, b.significance),
-        }
-    };
-    step.points.iter().zip(&before.list).zip(&after.list).map(verdict).collect()
 }

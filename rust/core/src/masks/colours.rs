@@ -1,6 +1,6 @@
 //! The colour model: histograms of an object and of what surrounds it.
 
-use nalgebra::Vector2;
+use multiversion::multiversion;
 
 use crate::raster::Raster;
 
@@ -26,6 +26,14 @@ pub fn channels([blue, green, red]: [u8; 3]) -> [f32; 3] {
     [brightness, f32::from(blue) - brightness, f32::from(red) - brightness]
 }
 
+/// The first of the [`channels`], for each pixel.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn brightness(image: &Raster<[u8; 3]>) -> Raster<f32> {
+    let mut brightness = Raster::filled(image.width(), image.height(), 0.0);
+    brightness.combine(image, |_, pixel| channels(pixel)[0]);
+    brightness
+}
+
 /// The histogram bin of each pixel. Bins are finer near grey, where most colours lie.
 pub fn bins(image: &Raster<[u8; 3]>) -> Raster<u16> {
     let level: [u16; 512] = std::array::from_fn(|index| {
@@ -41,43 +49,66 @@ pub fn bins(image: &Raster<[u8; 3]>) -> Raster<u16> {
 
 /// For each colour, the pixels seen on an object and around it.
 #[derive(Debug, Clone)]
-pub struct Histogram(Vec<Vector2<f32>>);
+pub struct Histogram(Vec<[f32; 2]>);
 
 impl Default for Histogram {
     fn default() -> Self {
-        Self(vec![Vector2::zeros(); BINS])
+        Self(vec![[0.0; 2]; BINS])
     }
 }
 
 impl Histogram {
-    /// Counts each pixel for the object where `side` is positive and against it where negative, by that weight.
-    pub fn of(bins: &Raster<u16>, side: impl Iterator<Item = f32>) -> Self {
+    /// Counts each pixel for the object where its side is positive and against it where negative, by that weight.
+    pub fn of(bins: &Raster<u16>, sides: &Raster<f32>) -> Self {
         let mut histogram = Self::default();
-        for (&bin, side) in bins.cells().iter().zip(side) {
-            histogram.0[usize::from(bin)] += Vector2::new(side.abs() + side, side.abs() - side) / 2.0;
+        for (&bin, &side) in bins.cells().iter().zip(sides.cells()) {
+            histogram.0[usize::from(bin)][usize::from(side < 0.0)] += side.abs();
         }
         histogram
     }
 
     /// Becomes `keep` times itself plus `add` times `other`.
     pub fn blend(&mut self, keep: f32, other: &Self, add: f32) {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own = *own * keep + other * add);
+        blend(&mut self.0, keep, &other.0, add);
     }
 
     /// For each pixel, the log of how much likelier its colour is on the object than around it.
     pub fn odds(&self, bins: &Raster<u16>) -> Raster<f32> {
-        let mut smooth = self.0.clone();
-        for stride in [1, LEVELS, LEVELS * LEVELS] {
-            let before = smooth.clone();
-            smooth[stride..].iter_mut().zip(&before).for_each(|(counts, below)| *counts += below * SPILL);
-            smooth.iter_mut().zip(&before[stride..]).for_each(|(counts, above)| *counts += above * SPILL);
-        }
-        let totals = smooth.iter().sum::<Vector2<f32>>().add_scalar(f32::EPSILON);
-        let odds = |counts: &Vector2<f32>| match counts.component_div(&totals) {
-            shares if shares.sum() < RARE / 100.0 => 0.0,
-            shares => ((shares.x + RARE) / (SURROUNDINGS * shares.y + RARE)).ln().clamp(-SUREST, SUREST),
+        let smooth = self.smoothed();
+        let totals = smooth.totals().map(|total| total + f32::EPSILON);
+        let log_odds = |bin: usize| {
+            let [on, around] = [0, 1].map(|side| smooth.0[bin][side] / totals[side]);
+            if on + around < RARE / 100.0 {
+                return 0.0;
+            }
+            ((on + RARE) / (SURROUNDINGS * around + RARE)).ln().clamp(-SUREST, SUREST)
         };
-        let odds: Vec<f32> = smooth.iter().map(odds).collect();
-        bins.map(|&bin| odds[usize::from(bin)])
+        // A window shows few of the colours, so only those are worked out.
+        let mut known = vec![None; BINS];
+        bins.map(|&bin| *known[usize::from(bin)].get_or_insert_with(|| log_odds(bin.into())))
+    }
+
+    fn smoothed(&self) -> Self {
+        let (mut smooth, mut before) = (self.clone(), self.0.clone());
+        for stride in [1, LEVELS, LEVELS * LEVELS] {
+            before.copy_from_slice(&smooth.0);
+            blend(&mut smooth.0[stride..], 1.0, &before, SPILL);
+            blend(&mut smooth.0, 1.0, &before[stride..], SPILL);
+        }
+        smooth
+    }
+
+    fn totals(&self) -> [f32; 2] {
+        // Many sums side by side vectorise, where one long sum would not.
+        let mut sums = [[0.0; 2]; LEVELS * LEVELS];
+        self.0.chunks(sums.len()).for_each(|counts| blend(&mut sums, 1.0, counts, 1.0));
+        [0, 1].map(|side| sums.iter().map(|sum| sum[side]).sum())
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn blend(counts: &mut [[f32; 2]], keep: f32, others: &[[f32; 2]], add: f32) {
+    for (count, other) in counts.as_flattened_mut().iter_mut().zip(others.as_flattened()) {
+        *count = *count * keep + other * add;
     }
 }

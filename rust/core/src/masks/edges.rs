@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::window::Window;
 use crate::blobs::Blob;
 use crate::geometry::{Rect, Vec2};
 use crate::raster::Raster;
@@ -36,42 +37,45 @@ pub fn draw(
     let mut values = Raster::filled(small.width(), small.height(), 0);
     blobs.iter().for_each(|&(blob, value)| blob.paint(&mut values, value));
     let (across, down) = (Axis::new(small.width(), width), Axis::new(small.height(), height));
-
     let likeness: [f32; 256] = std::array::from_fn(|step| 1.0 / (1.0 + (step as f32 / LIKE).powi(2)));
     let mut boxes = [Rect::EMPTY; 256];
-    let mut grow = |value: u8, columns: Range<usize>, rows: Range<usize>| {
-        let [min, max] =
-            [(columns.start, rows.start), (columns.end, rows.end)].map(|(x, y)| Vec2::new(x as f32, y as f32));
-        boxes[usize::from(value)] = boxes[usize::from(value)].union(&Rect { min, max });
+    let mut paint = |value: u8, columns: Range<usize>, rows: Range<usize>| {
+        let corner = |x: usize, y: usize| Vec2::new(x as f32, y as f32);
+        let rect = Rect { min: corner(columns.start, rows.start), max: corner(columns.end, rows.end) };
+        boxes[usize::from(value)] = boxes[usize::from(value)].union(&rect);
+        rows.for_each(|row| mask[row * width..][columns.clone()].fill(value));
     };
-    let near =
-        blobs.iter().fold(Rect::EMPTY, |rect, (blob, _)| rect.union(&blob.rect)).grown(1.0).intersection(&bounds);
-    for y in near.min.y as usize..near.max.y as usize {
-        for x in near.min.x as usize..near.max.x as usize {
-            let (columns, rows) = (across.around(x), down.around(y));
-            let votes = rows.map(|row| columns.map(|column| values[(column, row)]));
-            let own = votes[1][1];
-            let Some(&rival) = votes.as_flattened().iter().find(|&&value| value != own) else {
-                if own != 0 {
-                    down.span(y).for_each(|row| mask[row * width..][across.span(x)].fill(own));
-                    grow(own, across.span(x), down.span(y));
-                }
-                continue;
-            };
-            for (row, column) in down.span(y).flat_map(|row| across.span(x).map(move |column| (row, column))) {
-                let mut balance = 0.0;
-                for (j, i) in (0..9).map(|index| (index / 3, index % 3)) {
-                    let like = likeness[usize::from(full[row * width + column].abs_diff(small[(columns[i], rows[j])]))];
-                    let weight = like * across.nearness[column][i] * down.nearness[row][j];
-                    balance += if votes[j][i] == own { weight } else { -weight };
-                }
+    let windows = blobs.iter().map(|(blob, _)| Window::covering(&blob.rect.grown(1.0), small.shape()));
+    for (x, y) in windows.flat_map(Window::pixels) {
+        let (own, votes) = (values[(x, y)], around(&values, x, y));
+        let Some(rival) = votes.into_iter().find(|&value| value != own) else {
+            if own != 0 {
+                paint(own, across.span(x), down.span(y));
+            }
+            continue;
+        };
+        let (levels, sides) = (around(small, x, y), votes.map(|vote| if vote == own { 1.0 } else { -1.0 }));
+        for row in down.span(y) {
+            for column in across.span(x) {
+                let like = |i: usize| likeness[usize::from(full[row * width + column].abs_diff(levels[i]))];
+                let weight = |i: usize| like(i) * across.nearness[column][i % 3] * down.nearness[row][i / 3];
+                let balance: f32 = (0..9).map(|i| weight(i) * sides[i]).sum();
                 let value = if balance >= 0.0 { own } else { rival };
-                mask[row * width + column] = value;
-                grow(value, column..column + 1, row..row + 1);
+                if value != 0 {
+                    paint(value, column..column + 1, row..row + 1);
+                }
             }
         }
     }
     Ok(blobs.iter().map(|&(_, value)| boxes[usize::from(value)]).collect())
+}
+
+/// The three by three pixels around `(x, y)`, in row order. Beyond the picture, its edge goes on.
+#[inline(always)]
+fn around(picture: &Raster<u8>, x: usize, y: usize) -> [u8; 9] {
+    let three = |at: usize, count: usize| [at.saturating_sub(1), at, (at + 1).min(count - 1)];
+    let (columns, rows) = (three(x, picture.width()), three(y, picture.height()));
+    std::array::from_fn(|i| picture[(columns[i % 3], rows[i / 3])])
 }
 
 /// How the small picture's pixels lie over the full picture's, along one axis.
@@ -85,7 +89,6 @@ struct Axis {
 impl Axis {
     fn new(small: usize, full: usize) -> Self {
         let starts: Vec<_> = (0..=small).map(|index| (2 * index * full + small - 1) / (2 * small)).collect();
-
         let nearness = (0..small).flat_map(|under| {
             (starts[under]..starts[under + 1]).map(move |pixel| {
                 let offset = (pixel as f32 + 0.5) * small as f32 / full as f32 - 0.5 - under as f32;
@@ -97,9 +100,5 @@ impl Axis {
 
     fn span(&self, small: usize) -> Range<usize> {
         self.starts[small]..self.starts[small + 1]
-    }
-
-    fn around(&self, small: usize) -> [usize; 3] {
-        [small.saturating_sub(1), small, (small + 1).min(self.starts.len() - 2)]
     }
 }

@@ -3,7 +3,7 @@
 use super::sketch::{Reel, Sketch};
 use super::window::Window;
 use crate::field::Field;
-use crate::foreground::movement::Verdict;
+use crate::foreground::movement::{Judged, Verdict};
 use crate::geometry::Vec2;
 use crate::motion::{AFFINE, CONSTANT, Motion, Sample};
 use crate::raster::Raster;
@@ -32,71 +32,102 @@ const FEWEST_FOR_AFFINE: usize = 8;
 /// The mismatch, in grey levels, of a pixel that leaves the picture. No other is counted higher.
 const UNSEEN: f32 = 60.0;
 
-/// From -1, where the background's layer matches and the object's does not, to 1 for the reverse.
-///
-/// Each layer takes the better of an earlier and a later frame, since a pixel may be hidden in one of them.
-/// The slower the object, the further away those frames are.
-pub fn vote(reel: Reel, sketch: &Sketch, threads: usize) -> Raster<f32> {
-    let speed =
-        quantile(&mut moving(reel, sketch).map(|(_, verdict)| verdict.velocity.norm()).collect::<Vec<_>>(), 0.5)
-            .unwrap_or(1.0);
-    let span = ((TELLING_SHIFT / speed).round() as isize).clamp(1, LONGEST_SPAN as isize);
-    let here = sketch.window.crop(&reel.frame().brightness);
-    let mismatches = threads::map(threads, &mut [-span, span], |&mut offset| {
-        let (layers, other) =
-            (layers(reel, sketch, offset)?, &reel.frames[reel.now.wrapping_add_signed(offset)].brightness);
-        Some(layers.map(|layer| layer.mismatch(&here, other)))
-    });
-    let best = mismatches.into_iter().flatten().reduce(|mut best, other| {
-        best.iter_mut().zip(&other).for_each(|(best, other)| best.combine(other, least));
-        best
-    });
-    let Some([mut object, background]) = best else { return sketch.window.filled(0.0) };
-
-    object.combine(&background, |object, background| {
-        let object = least(object, WORST_OWN);
-        if background < 0.99 * UNSEEN { (background - object) / (background + object + NOISE) } else { 0.0 }
-    });
-    object
+/// How the pixels around one object move into the frames nearby.
+pub struct Layers<'a> {
+    reel: Reel<'a>,
+    window: Window,
+    /// The moving points inside the object's outline.
+    points: Vec<(&'a Point, &'a Verdict)>,
+    /// The motion of the segment that holds most of them.
+    segment: Option<Motion>,
+    to_previous: Option<Rivals<'a>>,
 }
 
-/// A `mask` over the previous frame's `window`, moved into this frame along with the object.
-pub fn carry(reel: Reel, sketch: &Sketch, mask: &Raster<f32>, window: Window) -> Option<Raster<f32>> {
-    let [object, _] = layers(reel, sketch, -1)?;
-    Some(object.fetch(mask, window.origin(), -1.0))
+/// The two layers that a pixel may follow into a frame of that `brightness`.
+struct Rivals<'a> {
+    object: Layer,
+    background: Layer,
+    brightness: &'a Raster<f32>,
 }
 
-/// The moving points inside a sketch's outline.
-fn moving<'a>(reel: Reel<'a>, sketch: &'a Sketch) -> impl Iterator<Item = (&'a Point, &'a Verdict)> {
-    let judged = &reel.frame().found.judged;
-    judged.step.points.iter().zip(&judged.verdicts).filter(|(point, verdict)| {
-        let at = point.position - sketch.window.origin();
-        verdict.moving > 0.0 && sketch.depth.bounds().contains(at) && sketch.depth[sketch.depth.nearest(at)] > 0.0
-    })
-}
-
-/// The object's layer and the background's into the frame `offset` away, if that is of the same shot.
-///
-/// The background's is the camera. The object's starts as the motion of the segment that holds most of it.
-fn layers(reel: Reel, sketch: &Sketch, offset: isize) -> Option<[Layer; 2]> {
-    let there = reel.now.checked_add_signed(offset)?;
-    let (step, others) = (&reel.frame().found.judged.step, &reel.frames.get(there)?.found.judged.step.points);
-    let points: Vec<_> = moving(reel, sketch).collect();
-    let held = |segment: &&Segment| points.iter().filter(|(point, _)| point.segment == segment.id).count();
-    let main = step.segments.iter().max_by_key(held).filter(|segment| held(segment) > 0);
-    let (mut camera, mut own) = (Motion::default(), Motion::default());
-    for between in &reel.frames[reel.now.min(there) + 1..=reel.now.max(there)] {
-        let step = Some(&between.found.judged.step).filter(|step| !step.starts_shot)?;
-        (camera, own) = (step.camera.after(&camera), main.map_or(step.camera, |main| main.motion).after(&own));
+impl<'a> Layers<'a> {
+    /// The layers around `sketch`, in the reel's frame.
+    pub fn new(reel: Reel<'a>, sketch: &Sketch) -> Self {
+        let Judged { step, verdicts, .. } = &reel.frame().found.judged;
+        let moving = step.points.iter().zip(verdicts).filter(|(_, verdict)| verdict.moving > 0.0);
+        let points: Vec<_> = moving.filter(|(point, _)| sketch.contains(point.position)).collect();
+        let held = |segment: &&Segment| points.iter().filter(|(point, _)| point.segment == segment.id).count();
+        let segment = step.segments.iter().max_by_key(held).filter(|main| held(main) > 0).map(|main| main.motion);
+        let mut layers = Self { reel, window: sketch.window, points, segment, to_previous: None };
+        layers.to_previous = layers.rivals(-1);
+        layers
     }
-    let [camera, own] = [camera, own].map(|motion| if offset < 0 { motion.inverse() } else { motion });
-    let sample = |&(point, verdict): &(&Point, &Verdict)| {
-        let same = others.binary_search_by_key(&point.id, |other| other.id).ok()?;
-        Some(Sample { from: point.position, to: others[same].position, weight: verdict.weight * verdict.moving })
-    };
-    let samples: Vec<_> = points.iter().filter_map(sample).collect();
-    let background = Layer { window: sketch.window, motion: camera, bend: None };
-    Some([Layer::fitted(sketch.window, own, &samples, spacing(step.size)), background])
+
+    /// From -1, where the background's layer matches and the object's does not, to 1 for the reverse.
+    ///
+    /// Each layer takes the better of an earlier and a later frame, since a pixel may be hidden in one of them.
+    pub fn vote(&self, threads: usize) -> Raster<f32> {
+        let (here, span) = (self.window.crop(&self.reel.frame().brightness), self.span());
+        let compare = |rivals: &Rivals| {
+            [&rivals.object, &rivals.background].map(|layer| layer.mismatch(&here, rivals.brightness))
+        };
+        let mismatches = threads::map(threads, &mut [-span, span], |&mut offset| match offset {
+            -1 => self.to_previous.as_ref().map(compare),
+            _ => self.rivals(offset).as_ref().map(compare),
+        });
+        let best = mismatches.into_iter().flatten().reduce(|mut best, other| {
+            best.iter_mut().zip(&other).for_each(|(best, other)| best.combine(other, least));
+            best
+        });
+        let Some([mut object, background]) = best else { return self.window.filled(0.0) };
+        object.combine(&background, |object, background| {
+            let object = least(object, WORST_OWN);
+            if background < 0.99 * UNSEEN { (background - object) / (background + object + NOISE) } else { 0.0 }
+        });
+        object
+    }
+
+    /// A `mask` over the previous frame's `window`, moved into this frame along with the object.
+    pub fn carry(&self, mask: &Raster<f32>, window: Window) -> Option<Raster<f32>> {
+        Some(self.to_previous.as_ref()?.object.fetch(mask, window.origin(), -1.0))
+    }
+
+    /// How many frames away the pictures to compare with lie: the slower the object, the more.
+    fn span(&self) -> isize {
+        let mut speeds: Vec<_> = self.points.iter().map(|(_, verdict)| verdict.velocity.norm()).collect();
+        let speed = quantile(&mut speeds, 0.5).unwrap_or(1.0);
+        ((TELLING_SHIFT / speed).round() as isize).clamp(1, LONGEST_SPAN as isize)
+    }
+
+    /// The layers into the frame `offset` away, if that is of the same shot.
+    ///
+    /// The background's is the camera. The object's starts as its segment's motion, and is fitted to its points.
+    fn rivals(&self, offset: isize) -> Option<Rivals<'a>> {
+        let Reel { frames, now } = self.reel;
+        let there = now.checked_add_signed(offset)?;
+        let other = frames.get(there)?;
+        let (mut camera, mut own) = (Motion::default(), Motion::default());
+        for between in &frames[now.min(there) + 1..=now.max(there)] {
+            let step = &between.found.judged.step;
+            if step.starts_shot {
+                return None;
+            }
+            (camera, own) = (step.camera.after(&camera), self.segment.unwrap_or(step.camera).after(&own));
+        }
+        let [camera, own] = [camera, own].map(|motion| if offset < 0 { motion.inverse() } else { motion });
+        let step = &other.found.judged.step;
+        let sample = |&(point, verdict): &(&Point, &Verdict)| {
+            let same = step.points.binary_search_by_key(&point.id, |other| other.id).ok()?;
+            let weight = verdict.weight * verdict.moving;
+            Some(Sample { from: point.position, to: step.points[same].position, weight })
+        };
+        let samples: Vec<_> = self.points.iter().filter_map(sample).collect();
+        Some(Rivals {
+            object: Layer::fitted(self.window, own, &samples, spacing(step.size)),
+            background: Layer { window: self.window, motion: camera, bend: None },
+            brightness: &other.brightness,
+        })
+    }
 }
 
 /// Where the pixels of a window would go in another frame if they belonged to one thing.

@@ -5,7 +5,6 @@ mod distance;
 pub mod edges;
 mod energy;
 mod layers;
-
 mod shadows;
 mod sketch;
 mod smoothness;
@@ -15,11 +14,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use energy::{Cut, Memory};
 use sketch::{Reel, Sketched};
+use window::Window;
 
-use crate::blobs::{Blob, Run};
-use crate::finder::Found;
+use crate::blobs::{Blob, Run, runs};
 use crate::foreground::backdrop::Backdrop;
 use crate::foreground::{self, CELL};
+use crate::found::Found;
 use crate::geometry::Vec2;
 use crate::objects::roster::Object;
 use crate::raster::Raster;
@@ -67,7 +67,8 @@ impl Cutter {
     /// The next frame that is ready, with its objects as pixels. Once the video has `ended`, all are.
     /// An object of which no pixel can be seen is left out.
     pub fn pop(&mut self, ended: bool) -> Option<Found> {
-        if self.next + if ended { 0 } else { self.ahead } >= self.frames.len() {
+        let awaited = if ended { 0 } else { self.ahead };
+        if self.next + awaited >= self.frames.len() {
             return None;
         }
         let end = (self.next + self.ahead + 1).min(self.frames.len());
@@ -78,14 +79,9 @@ impl Cutter {
         let spare = self.threads / jobs.len().max(1);
         let cuts = threads::map(self.threads, &mut jobs, |(index, memory)| energy::cut(reel, *index, memory, spare));
         self.memories = ids().zip(jobs.into_iter().map(|(_, memory)| memory)).collect();
-        let objects = ids().zip(share_out(&cuts, frame.image.shape())).filter(|(_, blob)| blob.area > 0.0);
-        let found = Found {
-            judged: frame.found.judged.clone(),
-            objects: objects.map(|(id, blob)| Object { id, rect: blob.rect, blob }).collect(),
-            shape: frame.image.shape(),
-            cell: 1.0,
-            covered: Raster::default(),
-        };
+        let visible = ids().zip(share_out(&cuts)).filter(|(_, blob)| blob.area > 0.0);
+        let objects = visible.map(|(id, blob)| Object { id, rect: blob.rect, blob }).collect();
+        let found = Found::new(frame.found.judged.clone(), objects, frame.image.shape(), 1.0);
         if self.next == layers::LONGEST_SPAN {
             self.frames.pop_front();
         } else {
@@ -95,23 +91,16 @@ impl Cutter {
     }
 }
 
-/// Each cut's pixels in the picture. A pixel that several cuts hold goes to the one with most evidence.
-fn share_out(cuts: &[Cut], shape: (usize, usize)) -> Vec<Blob> {
-    let claims = |cut: &'_ Cut| -> Vec<((usize, usize), f32)> {
-        cut.blob.cells().map(|(x, y)| ((x + cut.window.left, y + cut.window.top), cut.evidence[(x, y)])).collect()
-    };
-    let claims: Vec<_> = cuts.iter().map(claims).collect();
-    let mut best = Raster::filled(shape.0, shape.1, f32::MIN);
-    claims.iter().flatten().for_each(|&(at, evidence)| best[at] = best[at].max(evidence));
-    let won = |claims: Vec<((usize, usize), f32)>| {
-        let mut blob = Blob::default();
-        for ((x, y), evidence) in claims {
-            if evidence >= best[(x, y)] {
-                best[(x, y)] = f32::INFINITY;
-                blob.add(Run { y, start: x, end: x + 1 });
+/// Each cut's pixels in the picture. A pixel that several cuts hold goes to the first with most evidence.
+fn share_out(cuts: &[Cut]) -> impl Iterator<Item = Blob> {
+    cuts.iter().enumerate().map(|(index, cut)| {
+        let mut won = cut.inside.clone();
+        for (rank, rival) in cuts.iter().enumerate().filter(|&(rank, _)| rank != index) {
+            for (here, there) in cut.window.shared_with(rival.window).filter(|&(_, there)| rival.inside[there]) {
+                won[here] &= (cut.evidence[here], rank) > (rival.evidence[there], index);
             }
         }
-        blob
-    };
-    claims.into_iter().map(won).collect()
+        let Window { left, top, .. } = cut.window;
+        runs(&won).map(|run| Run { y: top + run.y, start: left + run.start, end: left + run.end }).collect()
+    })
 }

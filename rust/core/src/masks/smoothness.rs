@@ -1,17 +1,20 @@
 //! The smoothness term, and the cut that balances it against the pixels' evidence.
 
+use multiversion::multiversion;
+
 use crate::mincut::GridCut;
 use crate::raster::Raster;
 
 /// Whole cost units to one of evidence.
 const RESOLUTION: f32 = 32.0;
-
 /// The cost of a pixel's length of boundary through flat colour, and the share of it that the sharpest edge leaves.
 const WEIGHT: f32 = 6.0;
 const SHARPEST: f32 = 0.05;
 /// The cost halves at a contrast of so many levels, summed over the colours, plus this share of the mean contrast.
 const EDGE: f32 = 5.0;
 const EDGE_SHARE: f32 = 0.8;
+/// The number of contrasts that two pixels can have.
+const CONTRASTS: usize = 3 * 255 + 1;
 
 /// What it costs to part each pixel from the one to its right and the one below: little across an edge.
 #[derive(Debug, Default)]
@@ -25,18 +28,12 @@ pub struct Smoothness {
 impl Smoothness {
     /// Prepares the costs for `image`.
     pub fn measure(&mut self, image: &Raster<[u8; 3]>) {
-        let (pixels, width) = (image.cells(), image.width());
-        let contrast = |(a, b): (&[u8; 3], &[u8; 3])| (0..3).map(|c| i32::from(a[c].abs_diff(b[c]))).sum::<i32>();
-        for (costs, step) in [(&mut self.right, 1), (&mut self.down, width)] {
-            costs.clear();
-            costs.extend(pixels.iter().zip(&pixels[step..]).map(contrast));
-            costs.resize(pixels.len(), 0);
-        }
-        let mean =
-            self.right.iter().chain(&self.down).map(|&c| i64::from(c)).sum::<i64>() as f32 / (2 * pixels.len()) as f32;
-        let edge = EDGE + EDGE_SHARE * mean;
-        let cost: [i32; 766] = std::array::from_fn(|c| {
-            (RESOLUTION * WEIGHT * (SHARPEST + 1.0 / (1.0 + (c as f32 / edge).powi(2)))) as i32
+        self.right = contrasts(image.cells(), 1);
+        self.down = contrasts(image.cells(), image.width());
+        let total: i64 = self.right.iter().chain(&self.down).map(|&contrast| i64::from(contrast)).sum();
+        let edge = EDGE + EDGE_SHARE * (total as f32 / (2 * image.cells().len()) as f32);
+        let cost: [i32; CONTRASTS] = std::array::from_fn(|contrast| {
+            (RESOLUTION * WEIGHT * (SHARPEST + 1.0 / (1.0 + (contrast as f32 / edge).powi(2)))) as i32
         });
         self.right.iter_mut().chain(&mut self.down).for_each(|contrast| *contrast = cost[*contrast as usize]);
     }
@@ -51,4 +48,14 @@ impl Smoothness {
             .expect("the costs have the evidence's shape, and are small");
         inside
     }
+}
+
+/// By how much each pixel differs from the one `step` further on, summed over the colours; 0 if there is none.
+#[multiversion(targets("x86_64+avx2"))]
+fn contrasts(pixels: &[[u8; 3]], step: usize) -> Vec<i32> {
+    let mut contrasts = vec![0; pixels.len()];
+    for ((contrast, a), b) in contrasts.iter_mut().zip(pixels).zip(&pixels[step..]) {
+        *contrast = (0..3).map(|colour| i32::from(a[colour].abs_diff(b[colour]))).sum();
+    }
+    contrasts
 }

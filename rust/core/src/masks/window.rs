@@ -1,10 +1,9 @@
 //! The part of a picture in which one object is cut out.
 
 use crate::geometry::{Rect, Vec2};
-
 use crate::raster::Raster;
 
-/// A rectangle of whole pixels, at least one.
+/// A rectangle of whole pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Window {
     /// The first column.
@@ -18,7 +17,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// The pixels that `rect` touches in a picture of `shape`.
+    /// The pixels that `rect` touches in a picture of `shape`; at least one.
     pub fn covering(rect: &Rect, shape: (usize, usize)) -> Self {
         let span = |from: f32, to: f32, count: usize| {
             let first = (from as usize).min(count - 1);
@@ -39,12 +38,18 @@ impl Window {
         Vec2::new(self.width as f32, self.height as f32)
     }
 
+    /// Its pixels, as `(x, y)` in the picture.
+    pub fn pixels(self) -> impl Iterator<Item = (usize, usize)> {
+        (self.top..self.top + self.height).flat_map(move |y| (self.left..self.left + self.width).map(move |x| (x, y)))
+    }
+
     /// Each pixel that `other` has too, as its place in this window and in that one.
     pub fn shared_with(self, other: Self) -> impl Iterator<Item = ((usize, usize), (usize, usize))> {
-        let columns = self.left.max(other.left)..(self.left + self.width).min(other.left + other.width);
-        let rows = self.top.max(other.top)..(self.top + self.height).min(other.top + other.height);
-        let places = move |x: usize, y: usize| ((x - self.left, y - self.top), (x - other.left, y - other.top));
-        rows.flat_map(move |y| columns.clone().map(move |x| places(x, y)))
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let width = (self.left + self.width).min(other.left + other.width).saturating_sub(left);
+        let height = (self.top + self.height).min(other.top + other.height).saturating_sub(top);
+        let places = move |(x, y)| ((x - self.left, y - self.top), (x - other.left, y - other.top));
+        Self { left, top, width, height }.pixels().map(places)
     }
 
     /// A raster of its shape.
@@ -55,8 +60,9 @@ impl Window {
     /// Its part of `picture`.
     pub fn crop<T: Copy + Default>(&self, picture: &Raster<T>) -> Raster<T> {
         let mut part = self.filled(T::default());
-        (0..self.height)
-            .for_each(|y| part.row_mut(y).copy_from_slice(&picture.row(self.top + y)[self.left..][..self.width]));
+        for y in 0..self.height {
+            part.row_mut(y).copy_from_slice(&picture.row(self.top + y)[self.left..][..self.width]);
+        }
         part
     }
 

@@ -4,7 +4,7 @@
 
 mod assignment;
 mod look;
-mod parts;
+pub mod parts;
 pub mod pieces;
 pub mod roster;
 mod sighting;

@@ -14,17 +14,13 @@ const SMALLEST: f32 = 0.5;
 /// The moving points that such an area of stirred cells is worth.
 const STIR_WORTH: f32 = 2.0;
 /// A point whose `moving` is higher counts as moving.
-pub const MOVING: f32 = 0.1;
+const MOVING: f32 = 0.1;
 
 /// A point in the foreground.
 #[derive(Debug, Clone, Copy)]
 pub struct Dot {
-    /// The point's id.
-    pub id: u64,
     /// Where it is.
     pub position: Vec2,
-    /// Its latest step, if it has made one.
-    pub flow: Option<Vec2>,
     /// Its mean step against the background.
     pub velocity: Vec2,
     /// How surely it moves, from 0 to 1.
@@ -61,9 +57,8 @@ impl Piece {
 
     /// The median step of its moving points against the background, if it has any.
     pub fn velocity(&self) -> Option<Vec2> {
-        median_vector(
-            &mut self.dots.iter().filter(|dot| dot.moving > MOVING).map(|dot| dot.velocity).collect::<Vec<_>>(),
-        )
+        let moving = self.dots.iter().filter(|dot| dot.moving > MOVING);
+        median_vector(&mut moving.map(|dot| dot.velocity).collect::<Vec<_>>())
     }
 
     /// Adds the cells and points of `other`.
@@ -91,8 +86,8 @@ impl Piece {
 pub fn pieces(foreground: &Foreground, judged: &Judged) -> Vec<Piece> {
     let point_area = (spacing(judged.step.size) / CELL).powi(2);
     let piece = |blob: Blob| Piece {
-        stir: blob.sum(&foreground.stir) * STIR_WORTH / point_area,
-        crispness: blob.sum(&foreground.change.trust) / blob.area,
+        stir: foreground.stir(&blob) * STIR_WORTH / point_area,
+        crispness: foreground.crispness(&blob),
         blob,
         dots: Vec::new(),
     };
@@ -102,11 +97,9 @@ pub fn pieces(foreground: &Foreground, judged: &Judged) -> Vec<Piece> {
     pieces.iter().zip(0..u16::MAX).for_each(|(piece, index)| piece.blob.paint(&mut owners, index));
     for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts) {
         let position = point.position.add_scalar(0.5) / CELL;
-        if let Some(piece) = pieces.get_mut(usize::from(owners[owners.nearest(position.add_scalar(-0.5))])) {
+        if let Some(piece) = pieces.get_mut(usize::from(owners[owners.containing(position)])) {
             piece.dots.push(Dot {
-                id: point.id,
                 position,
-                flow: (point.age > 0).then_some(point.flow / CELL),
                 velocity: verdict.velocity / CELL,
                 moving: verdict.moving.max(0.0) * verdict.weight,
                 steps: verdict.steps,

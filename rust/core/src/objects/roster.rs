@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::parts::Join;
 use super::sighting::{Evidence, Sighting};
 use super::steadying::Steadying;
 use super::track::Track;
@@ -23,6 +24,8 @@ const SALIENT: f32 = 1.2;
 const PROMINENT: f32 = 0.15;
 /// A track that is being reported needs only this share of both.
 const HYSTERESIS: f32 = 0.5;
+/// A box has left the picture when less than so many cells of its width or height are in it.
+const THINNEST: f32 = 0.5;
 
 /// An object in one frame, in cells of the foreground map.
 #[derive(Debug, Clone)]
@@ -62,6 +65,13 @@ impl Record {
     }
 }
 
+/// A track that may be reported, with its steadied box.
+struct Candidate {
+    evidence: Evidence,
+    rect: Rect,
+    sighting: Sighting,
+}
+
 /// Holds frames until their tracks can be judged.
 #[derive(Debug, Clone)]
 pub struct Roster {
@@ -88,16 +98,16 @@ impl Roster {
         self.frames.push_back((judged, sightings));
     }
 
-    /// Makes the track `part` a part of `whole` in the waiting frames too, unless it has been reported.
-    pub fn join(&mut self, part: u64, whole: u64) {
+    /// Ends a part's track in the waiting frames too, unless it has been reported.
+    /// In those from before its whole was there, it stands in for the whole.
+    pub fn join(&mut self, Join { part, whole }: Join) {
         if self.records.get(&part).is_some_and(|record| record.id.is_some()) {
             return;
         }
         for (_, sightings) in &mut self.frames {
             let Some(part) = sightings.extract_if(.., |sighting| sighting.key == part).next() else { continue };
-            match sightings.iter_mut().find(|sighting| sighting.key == whole) {
-                Some(whole) => whole.absorb(part),
-                None => sightings.push(Sighting { key: whole, ..part }),
+            if sightings.iter().all(|sighting| sighting.key != whole) {
+                sightings.push(Sighting { key: whole, ..part });
             }
         }
     }
@@ -116,19 +126,22 @@ impl Roster {
                 frames.map_while(|(_, later)| later.iter().find(|later| later.key == sighting.key)).collect();
             let record = self.records.entry(sighting.key).or_default();
             let evidence = record.weigh(&sighting, &later, self.period);
-            let rect =
-                record.steadying.rect(&sighting, &later, self.period).map(|rect| rect.intersection(&self.bounds));
-            candidates.extend(rect.filter(|rect| rect.size().min() >= 0.5).map(|rect| (evidence, rect, sighting)));
+            let Some(rect) = record.steadying.rect(&sighting, &later, self.period) else { continue };
+            let rect = rect.intersection(&self.bounds);
+            if rect.size().min() >= THINNEST {
+                candidates.push(Candidate { evidence, rect, sighting });
+            }
         }
         Some((judged, self.select(candidates)))
     }
 
-    fn select(&mut self, mut candidates: Vec<(Evidence, Rect, Sighting)>) -> Vec<Object> {
+    /// The candidates that are reported, in order of id. Ids are given out here.
+    fn select(&mut self, mut candidates: Vec<Candidate>) -> Vec<Object> {
         let empty = PROBATION / self.period;
-        candidates.sort_by(|a, b| b.0.salience(empty).total_cmp(&a.0.salience(empty)));
-        let greatest = candidates.iter().map(|candidate| candidate.0.prominence(empty)).fold(0.0, f32::max);
+        candidates.sort_by(|a, b| b.evidence.salience(empty).total_cmp(&a.evidence.salience(empty)));
+        let greatest = candidates.iter().map(|candidate| candidate.evidence.prominence(empty)).fold(0.0, f32::max);
         let mut objects = Vec::new();
-        for (evidence, rect, sighting) in candidates {
+        for Candidate { evidence, rect, sighting } in candidates {
             let record = self.records.entry(sighting.key).or_default();
             let bar = if record.shown { HYSTERESIS } else { 1.0 };
             record.shown = objects.len() < self.most

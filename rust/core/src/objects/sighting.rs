@@ -2,7 +2,7 @@
 
 use nalgebra::Vector4;
 
-use super::pieces::{Dot, Piece};
+use super::pieces::Piece;
 use super::track::Track;
 use crate::blobs::Blob;
 use crate::foreground::CELL;
@@ -11,15 +11,14 @@ use crate::geometry::{Rect, Vec2};
 
 /// A point that was followed for fewer seconds counts for less: ripples and leaves are soon lost.
 const LASTING: f32 = 0.5;
-/// A point's significance counts up to this.
+/// A point's significance counts up to this for a piece's mass, and up to twice this against doubt.
 const MOST_SIGNIFICANT: f32 = 4.0;
 /// At this mean significance, a piece is as likely to be a thing as water or parallax.
 const DOUBTFUL: f32 = 2.5;
 /// That mean counts so many more points, of no significance.
 const DOUBT_POINTS: f32 = 3.0;
-/// Each so many pixels a second of the background's unrest call for as much evidence again, up to a limit.
+/// Each so many pixels a second of the background's unrest call for as much evidence again.
 const UNREST: f32 = 2.0;
-const MOST_UNREST: f32 = 5.0;
 /// A box within so many cells of a side of the picture touches it.
 const BORDER: f32 = 4.0;
 /// For each side that it touches, a doubtful piece in a restless scene needs so many times the evidence more.
@@ -76,14 +75,8 @@ impl Sighting {
     pub fn new(track: &Track, judged: &Judged, bounds: &Rect, period: f32) -> Self {
         let nothing = Piece::default();
         let piece = track.piece.as_ref().unwrap_or(&nothing);
-        let lasting = |dot: &Dot| dot.moving * (dot.steps * period / LASTING).min(1.0);
-        let mass = piece.stir
-            + piece.dots.iter().map(|dot| lasting(dot) * dot.significance.min(MOST_SIGNIFICANT).sqrt()).sum::<f32>();
-        let significance: f32 =
-            piece.dots.iter().map(|dot| lasting(dot) * dot.significance.min(2.0 * MOST_SIGNIFICANT)).sum();
-        let doubt = 1.0 / (1.0 + (significance / (piece.moving_points() + DOUBT_POINTS) / DOUBTFUL).powi(4));
-
-        let clutter = 1.0 + (judged.unrest / period).min(MOST_UNREST) / UNREST;
+        let (mass, doubt) = mass_and_doubt(piece, period);
+        let clutter = 1.0 + judged.unrest / period / UNREST;
         let restless = 1.0 - clutter.recip();
         let rect = if track.crowded || track.piece.is_none() { track.rect } else { piece.blob.rect };
         let clearances = [rect.min - bounds.min, bounds.max - rect.max];
@@ -98,16 +91,16 @@ impl Sighting {
             excused: track.resting > 0.0 || track.piece.is_none() || track.crowded,
         }
     }
+}
 
-    /// Takes in `part`, which turned out to belong to the same thing, if it is all there is to see or touches the rest.
-    pub fn absorb(&mut self, part: Self) {
-        match (&mut self.blob, &part.blob) {
-            (None, Some(_)) => *self = Self { key: self.key, ..part },
-            (Some(own), Some(other)) if self.rect.gap(&part.rect) == 0.0 => {
-                own.absorb(other);
-                self.rect = self.rect.union(&part.rect);
-            }
-            _ => {}
-        }
+/// A piece's evidence of motion, in moving points, and how likely it is that of water or parallax.
+fn mass_and_doubt(piece: &Piece, period: f32) -> (f32, f32) {
+    let (mut mass, mut significance) = (0.0, 0.0);
+    for dot in &piece.dots {
+        let weight = dot.moving * (dot.steps * period / LASTING).min(1.0);
+        mass += weight * dot.significance.min(MOST_SIGNIFICANT).sqrt();
+        significance += weight * dot.significance.min(2.0 * MOST_SIGNIFICANT);
     }
+    let mean_significance = significance / (piece.moving_points() + DOUBT_POINTS);
+    (piece.stir + mass, 1.0 / (1.0 + (mean_significance / DOUBTFUL).powi(4)))
 }

@@ -22,24 +22,31 @@ pub struct Steadying {
 impl Steadying {
     /// The box to report for `now`, given the `later` sightings. A hidden track has one only if it shows again.
     pub fn rect(&mut self, now: &Sighting, later: &[&Sighting], period: f32) -> Option<Rect> {
-        if now.blob.is_none() {
-            self.seen.clear();
-            let wait = later.iter().position(|later| later.blob.is_some());
-            let last = self.given.map(|rect| if wait.is_some() { rect } else { rect.shifted(now.step) });
-            self.given = wait.map_or(last, |wait| Some(last?.towards(&later[wait].rect, 1.0 / (wait as f32 + 2.0))));
-            return wait.and(self.given);
+        if now.blob.is_some() {
+            self.given = Some(self.averaged(now, later, period));
+            return self.given;
         }
+        self.seen.clear();
+        let Some(wait) = later.iter().position(|later| later.blob.is_some()) else {
+            self.given = self.given.map(|rect| rect.shifted(now.step));
+            return None;
+        };
+        self.given = self.given.map(|rect| rect.towards(&later[wait].rect, 1.0 / (wait as f32 + 2.0)));
+        self.given
+    }
+
+    /// The mean of the boxes that are seen around `now`, each moved to it by the steps between.
+    fn averaged(&mut self, now: &Sighting, later: &[&Sighting], period: f32) -> Rect {
         let reach = ((REACH / period).round() as usize).min(LONGEST_REACH).min(later.len());
         self.seen.iter_mut().for_each(|rect| *rect = rect.shifted(now.step));
         self.seen.push_back(now.rect);
         self.seen.drain(..self.seen.len().saturating_sub(reach + 1));
-        let coming =
-            later[..reach].iter().take_while(|later| later.blob.is_some()).scan(Vec2::zeros(), |back, later| {
-                *back -= later.step;
-                Some(later.rect.shifted(*back))
-            });
+        let mut back = Vec2::zeros();
+        let coming = later[..reach].iter().take_while(|later| later.blob.is_some()).map(|later| {
+            back -= later.step;
+            later.rect.shifted(back)
+        });
         let near = self.seen.iter().copied().chain(coming);
-        self.given = Some(near.zip(2..).fold(now.rect, |mean, (rect, count)| mean.towards(&rect, 1.0 / count as f32)));
-        self.given
+        near.zip(2..).fold(now.rect, |mean, (rect, count)| mean.towards(&rect, 1.0 / count as f32))
     }
 }

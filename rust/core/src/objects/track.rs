@@ -1,16 +1,14 @@
 //! One thing that is being followed, and how it changes from frame to frame.
 
 use super::look::Look;
-use super::pieces::{MOVING, Piece};
+use super::pieces::Piece;
 use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
-use crate::statistics::{median_vector, renewal};
+use crate::statistics::renewal;
 
 /// The least mass, in moving points, of a piece that moves.
 const LEAST_MASS: f32 = 0.7;
-/// So many of its own points are trusted as much as a track's past velocity.
-const POINTS_TO_TRUST: f32 = 8.0;
 /// With fewer moving points, the velocity is taken from the outline.
 const POINTS_FOR_VELOCITY: f32 = 2.0;
 /// The share of the way from its prediction to what is seen of it that a crowded track goes.
@@ -25,10 +23,8 @@ const OBSCURED_SHARE: f32 = 0.6;
 /// The most seconds that a track may be hidden, and may rest.
 const LONGEST_HIDDEN: f32 = 2.0;
 const LONGEST_REST: f32 = 10.0;
-/// Neither lasts longer than so many times the seconds for which it has moved.
+/// Neither lasts longer than so many times the seconds for which it has moved: a lamp that is lit never does.
 const CREDIT: f32 = 3.0;
-/// A hidden track has left when less than this share of its box is expected in the picture.
-const IN_VIEW: f32 = 0.3;
 
 /// Something that is being followed.
 #[derive(Debug, Clone)]
@@ -41,6 +37,8 @@ pub struct Track {
     pub piece: Option<Piece>,
     /// Whether it shares a piece with another track in this frame.
     pub crowded: bool,
+    /// Whether it had a piece to itself in the frame that was last settled.
+    pub alone: bool,
     /// Its step against the background.
     pub velocity: Vec2,
     /// Its usual number of cells.
@@ -50,17 +48,13 @@ pub struct Track {
     /// Its usual look.
     pub look: Look,
     /// Seconds in which it was seen moving.
-    pub moved: f32,
+    moved: f32,
     /// Seconds since it last moved.
     pub resting: f32,
     /// Seconds since it was last seen.
-    pub hidden: f32,
-    /// Seconds since it was last seen alone.
-    pub unsure: f32,
-    /// Seconds of evidence that it is a thing of its own, and no part of a neighbour.
-    pub independence: f32,
-    /// The ids of the points on it, in order.
-    points: Vec<u64>,
+    hidden: f32,
+    /// Seconds in which it was apart from all that it could be a part of.
+    pub apart: f32,
 }
 
 impl Track {
@@ -70,6 +64,7 @@ impl Track {
             key,
             rect: piece.blob.rect,
             crowded: false,
+            alone: true,
             velocity: piece.velocity().unwrap_or_default(),
             area: piece.blob.area,
             size: piece.blob.rect.size(),
@@ -77,78 +72,54 @@ impl Track {
             moved: 0.0,
             resting: 0.0,
             hidden: 0.0,
-            unsure: 0.0,
-            independence: 0.0,
-            points: Vec::new(),
+            apart: 0.0,
             piece: Some(piece),
         }
     }
 
-    /// Moves the box into the next frame, with its own points among `pieces` or else as it was going.
-    pub fn predict(&mut self, pieces: &[Piece], camera: &Motion) {
-        let near = pieces.iter().filter(|piece| piece.blob.rect.gap(&self.rect) < self.size.max());
-        let own = near.flat_map(|piece| &piece.dots).filter(|dot| dot.moving > MOVING && self.owns(dot.id));
-        let mut flows: Vec<_> = own.filter_map(|dot| dot.flow).collect();
-        let coasting = camera.flow(self.rect.center()) + self.velocity;
-        let trust = flows.len() as f32 / (flows.len() as f32 + POINTS_TO_TRUST);
-        self.rect = self.rect.shifted(median_vector(&mut flows).map_or(coasting, |flow| coasting.lerp(&flow, trust)));
+    /// Moves the box into the next frame, as it was going.
+    pub fn predict(&mut self, camera: &Motion) {
+        self.rect = self.rect.shifted(camera.flow(self.rect.center()) + self.velocity);
         (self.piece, self.crowded) = (None, false);
-    }
-
-    /// The share of its area that `piece` has in its box, plus the share of its points that lie on `piece`.
-    pub fn presence(&self, piece: &Piece) -> f32 {
-        let inside = piece.blob.area_in(&self.rect);
-        if inside == 0.0 {
-            return 0.0;
-        }
-        let own = piece.dots.iter().filter(|dot| self.owns(dot.id)).count();
-        (inside / self.area).min(1.0) + own as f32 / (self.points.len() as f32 + 2.0)
     }
 
     /// Learns from what was seen in a frame of that `brightness`, which took `period` seconds.
     /// Returns whether the track lives on.
     pub fn settle(&mut self, brightness: &Raster<f32>, period: f32) -> bool {
-        self.unsure += period;
-        self.points.clear();
+        self.alone = self.piece.is_some() && !self.crowded;
         let Some(piece) = &self.piece else {
             self.hidden += period;
-            let in_view = self.rect.intersection(&brightness.bounds()).area() > IN_VIEW * self.rect.area();
-            return in_view && self.hidden < LONGEST_HIDDEN.min(CREDIT * self.moved);
+            return self.hidden < LONGEST_HIDDEN.min(CREDIT * self.moved);
         };
-        let (seen, surprise) = (piece.blob.rect, piece.blob.rect.center() - self.rect.center());
+        let seen = piece.blob.rect;
+        let surprise = seen.center() - self.rect.center();
         let obscured = self.crowded || piece.blob.area < OBSCURED_SHARE * self.area;
         let share = |memory: f32| renewal(period, if obscured { OBSCURED_MEMORY } else { memory });
-        let by_outline = (!self.crowded && self.hidden == 0.0).then(|| self.velocity + surprise / 2.0);
-        if let Some(velocity) = piece.velocity().filter(|_| piece.moving_points() > POINTS_FOR_VELOCITY).or(by_outline)
-        {
+        let by_points = piece.velocity().filter(|_| piece.moving_points() > POINTS_FOR_VELOCITY);
+        let by_outline = (self.alone && self.hidden == 0.0).then(|| self.velocity + surprise / 2.0);
+        if let Some(velocity) = by_points.or(by_outline) {
             self.velocity = self.velocity.lerp(&velocity, share(VELOCITY_MEMORY));
         }
         self.size = self.size.lerp(&seen.size(), share(SIZE_MEMORY));
-        if self.crowded {
-            self.rect = Rect::around(self.rect.center() + surprise * CROWDED_PULL, self.size);
-        } else {
+        if self.alone {
             self.area += (piece.blob.area - self.area) * share(SIZE_MEMORY);
+            // A young track's look is the plain mean of what was seen.
             self.look.renew(&Look::of(&piece.blob, brightness), share(LOOK_MEMORY).max(period / (self.moved + period)));
-            self.unsure = 0.0;
-            // What goes behind an obstacle keeps its size, and comes out on the other side.
-            self.rect = if obscured {
-                Rect::around(self.rect.center(), self.size.sup(&seen.size())).slid_over(&seen)
-            } else {
-                seen
-            };
         }
+        self.rect = if self.crowded {
+            Rect::around(self.rect.center() + surprise * CROWDED_PULL, self.size)
+        } else if obscured {
+            // What goes behind an obstacle keeps its size, and comes out on the other side.
+            Rect::around(self.rect.center(), self.size.sup(&seen.size())).slid_over(&seen)
+        } else {
+            seen
+        };
+        self.hidden = 0.0;
         if piece.mass() >= LEAST_MASS {
             (self.resting, self.moved) = (0.0, self.moved + period);
         } else {
             self.resting += period;
         }
-        self.hidden = 0.0;
-        self.points.extend(piece.dots.iter().map(|dot| dot.id));
-        self.points.sort_unstable();
         self.resting < LONGEST_REST.min(CREDIT * self.moved)
-    }
-
-    fn owns(&self, point: u64) -> bool {
-        self.points.binary_search(&point).is_ok()
     }
 }
