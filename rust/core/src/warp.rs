@@ -45,10 +45,15 @@ fn fill<P: Copy, F: Fn(P) -> [f32; N], const N: usize>(
     channels: F,
 ) {
     let ((width, height), (columns, rows)) = (targets[0].shape(), source.shape());
-    // A source of one row or column has no neighbour on that side.
-    let (beside, below) = (usize::from(columns > 1), if rows > 1 { columns } else { 0 });
+    // A source of one row or column has no neighbour on that side, and gives it no share.
+    let below = if rows > 1 { columns } else { 0 };
+    let pair_at = |index: usize| {
+        let cells = &source.cells()[index..];
+        cells.first_chunk::<2>().copied().unwrap_or_else(|| [cells[0]; 2])
+    };
     let (mut bends, mut index, mut inside) = ([[0.0; BATCH]; 2], [0; BATCH], [false; BATCH]);
-    let (mut right, mut down, mut around) = ([0.0; BATCH], [0.0; BATCH], [[source.cells()[0]; BATCH]; 4]);
+    let (mut right, mut down) = ([0.0; BATCH], [0.0; BATCH]);
+    let [mut upper, mut lower] = [[pair_at(0); BATCH]; 2];
     for y in 0..height {
         for start in (0..width).step_by(BATCH) {
             let count = BATCH.min(width - start);
@@ -62,14 +67,12 @@ fn fill<P: Copy, F: Fn(P) -> [f32; N], const N: usize>(
                 (right[lane], down[lane], inside[lane]) = (across.1, along.1, across.2 & along.2);
             }
             for lane in 0..count {
-                let cells = &source.cells()[index[lane] as usize..][..=below + beside];
-                (around[0][lane], around[1][lane]) = (cells[0], cells[beside]);
-                (around[2][lane], around[3][lane]) = (cells[below], cells[below + beside]);
+                (upper[lane], lower[lane]) = (pair_at(index[lane] as usize), pair_at(index[lane] as usize + below));
             }
             let mut values = [[0.0; BATCH]; N];
             for lane in 0..BATCH {
-                let (a, b) = (channels(around[0][lane]), channels(around[1][lane]));
-                let (c, d) = (channels(around[2][lane]), channels(around[3][lane]));
+                let (a, b) = (channels(upper[lane][0]), channels(upper[lane][1]));
+                let (c, d) = (channels(lower[lane][0]), channels(lower[lane][1]));
                 let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
                 for i in 0..N {
                     let value = mix(mix(a[i], b[i], right[lane]), mix(c[i], d[i], right[lane]), down[lane]);

@@ -80,9 +80,7 @@ pub fn legs<'a>(
 /// The point with this `id` among `points`, which are in order of id. Drops it and all before it from them.
 #[inline]
 fn seek<'a>(points: &mut &'a [Point], id: u64) -> Option<&'a Point> {
-    if points.first()?.id < id {
-        *points = &points[points.partition_point(|point| point.id < id)..];
-    }
+    *points = &points[points.iter().take_while(|point| point.id < id).count()..];
     if points.first()?.id == id { points.split_off_first() } else { None }
 }
 
