@@ -10,7 +10,7 @@ use dotsrs_core::blobs::connected;
 use dotsrs_core::finder::ObjectFinder;
 use dotsrs_core::foreground::Foreground;
 use dotsrs_core::foreground::movement::Movement;
-use dotsrs_core::found::Found;
+use dotsrs_core::found::{Found, MOST_OBJECTS};
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::masks::{Cutter, edges};
 use dotsrs_core::motion::{HOMOGRAPHY, Motion, Sample};
@@ -51,7 +51,7 @@ fn motion(criterion: &mut Criterion) {
 fn objects(criterion: &mut Criterion) -> Vec<Found> {
     let (steps, _) = steps(FRAMES);
     let mut movement = Movement::new(RATE, true);
-    let mut finder = ObjectFinder::new(SIZE.0, SIZE.1, RATE, true, 255).unwrap();
+    let mut finder = ObjectFinder::new(SIZE.0, SIZE.1, RATE, true, MOST_OBJECTS).unwrap();
     steps.iter().for_each(|step| movement.push(step.clone()));
     steps.iter().for_each(|step| finder.push(step.clone()).unwrap());
     let mut foreground = Foreground::new(steps[0].size, RATE);

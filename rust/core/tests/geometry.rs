@@ -126,6 +126,16 @@ fn a_warp_of_a_ramp_gives_the_ramp_at_the_mapped_place() {
 }
 
 #[test]
+fn a_warp_reads_a_single_row_or_column() {
+    for (width, height) in [(1, 1), (1, 5), (5, 1)] {
+        let source = Raster::from_fn(width, height, |x, y| (1 + x + y) as f32);
+        let mut target = Raster::filled(width, height, 0.0);
+        Warp::along(Motion::default()).fill([&mut target], &source, |value| [value]);
+        assert_eq!(target, source);
+    }
+}
+
+#[test]
 fn a_warp_along_no_real_map_gives_the_outside() {
     let (source, map) = (Raster::filled(5, 4, 1.0), Motion(Matrix3::repeat(f32::NAN)));
     let mut target = source.clone();

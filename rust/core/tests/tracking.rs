@@ -5,6 +5,7 @@ mod scene;
 use std::iter::from_fn;
 
 use dotsrs_core::finder::ObjectFinder;
+use dotsrs_core::found::MOST_OBJECTS;
 use dotsrs_core::geometry::Vec2;
 use dotsrs_core::masks::Cutter;
 use dotsrs_core::tracking::MotionTracker;
@@ -28,7 +29,7 @@ fn the_segments_are_the_two_motions_and_the_camera_is_the_wider() {
 
 #[test]
 fn the_square_is_one_object_and_its_mask_is_exact() {
-    let mut finder = ObjectFinder::new(SIZE.0, SIZE.1, RATE, true, 255).unwrap();
+    let mut finder = ObjectFinder::new(SIZE.0, SIZE.1, RATE, true, MOST_OBJECTS).unwrap();
     let mut cutter = Cutter::new(SIZE.0, SIZE.1, RATE, true, 2).unwrap();
     steps(20).0.into_iter().for_each(|step| finder.push(step).unwrap());
     from_fn(|| finder.pop(true)).enumerate().for_each(|(frame, found)| cutter.push(found, picture(frame)).unwrap());

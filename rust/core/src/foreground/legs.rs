@@ -1,4 +1,4 @@
-//! The points' ways on one side of a frame, and whether each is more than noise or parallax.
+//! The points' ways on one side of a frame, and how far each stands out from the background's noise.
 
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ const NEIGHBOURHOOD: f32 = 4.0;
 /// The variance of a single step, in square pixels: a constant, and a multiple of the inverse corner strength.
 const SCATTER: f32 = 0.05;
 const SCATTER_PER_FAINTNESS: f32 = 1.0;
+/// No corner counts as weaker than this.
+const FAINTEST: f32 = 0.1;
 
 /// A point's way between a frame and the furthest frame on one side in which it was followed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -98,7 +100,7 @@ fn weigh(step: &Step, legs: &mut [Leg], period: f32) -> f32 {
             + PER_UNREST * unrest
             + PER_PAN * leg.pan.norm()
             + PER_NEIGHBOURHOOD * around.at(point.position)[0];
-        let scatter = SCATTER + SCATTER_PER_FAINTNESS / point.strength.max(0.1);
+        let scatter = SCATTER + SCATTER_PER_FAINTNESS / point.strength.max(FAINTEST);
         // Errors partly cancel along a trajectory, so they fall faster than those of independent steps.
         leg.significance = leg.speed / (systematic * systematic + scatter / (leg.steps * leg.steps.sqrt())).sqrt();
     }

@@ -14,6 +14,8 @@ const KNEE: f32 = 40.0;
 const SPILL: f32 = 0.15;
 /// A colour that is rarer than this share of the pixels says little.
 const RARE: f32 = 0.0006;
+/// One that is rarer than this says nothing.
+const UNSEEN: f32 = RARE / 100.0;
 /// The coarse outline is too wide more often than too narrow, so the surroundings' counts weigh this much.
 const SURROUNDINGS: f32 = 1.25;
 /// No colour has higher log odds.
@@ -78,7 +80,7 @@ impl Histogram {
         let totals = smooth.totals().map(|total| total + f32::EPSILON);
         let log_odds = |bin: usize| {
             let [on, around] = [0, 1].map(|side| smooth.0[bin][side] / totals[side]);
-            if on + around < RARE / 100.0 {
+            if on + around < UNSEEN {
                 return 0.0;
             }
             ((on + RARE) / (SURROUNDINGS * around + RARE)).ln().clamp(-SUREST, SUREST)

@@ -16,8 +16,9 @@ const WHOLE_SHARE: f32 = 0.4;
 const SLACK: f32 = 0.4;
 /// What the same look adds to a bid, beside a presence of at most 1.
 const LOOK_WEIGHT: f32 = 7.0;
-/// What turning right round takes from a bid.
+/// What turning right round takes from a bid, and how far a piece without a velocity is taken to have turned.
 const TURN_COST: f32 = 2.0;
+const UNKNOWN_TURN: f32 = 0.5;
 /// A track is seen in a shared piece if the others leave room for this share of it.
 const ROOM: f32 = 0.3;
 
@@ -65,7 +66,7 @@ fn bids(tracks: &[Track], pieces: &[Piece], brightness: &Raster<f32>) -> Vec<Bid
             let presence_within = |margin: f32| (piece.blob.area_in(&track.rect.grown(margin)) / track.area).min(1.0);
             if presence_within(slack) > LEAST_PRESENCE {
                 let presence = presence_within(0.0);
-                let turn = velocity.map_or(0.5, |velocity| turn(track.velocity, velocity));
+                let turn = velocity.map_or(UNKNOWN_TURN, |velocity| turn(track.velocity, velocity));
                 let fit = presence + LOOK_WEIGHT * track.look.likeness(&look) - TURN_COST * turn;
                 bids.push(Bid { track: index, piece: place, presence, whole, fit });
             }

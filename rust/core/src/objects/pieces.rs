@@ -93,7 +93,20 @@ pub fn pieces(foreground: &Foreground, judged: &Judged) -> Vec<Piece> {
     };
     let blobs = connected(&foreground.cells).into_iter().filter(|blob| blob.area >= SMALLEST * point_area);
     let mut pieces: Vec<_> = blobs.map(piece).collect();
-    let mut owners = Raster::filled(foreground.cells.width(), foreground.cells.height(), u16::MAX);
+    add_dots(&mut pieces, judged, foreground.cells.shape());
+    let apart = |piece: Piece| {
+        splitting::by_motion(&piece, judged.unrest / CELL)
+            .or_else(|| splitting::at_valley(&piece))
+            .unwrap_or_else(|| vec![piece])
+    };
+    let mut pieces: Vec<_> = pieces.into_iter().flat_map(apart).filter(|piece| piece.blob.area > 0.0).collect();
+    pieces.sort_by(|a, b| b.blob.area.total_cmp(&a.blob.area));
+    pieces
+}
+
+/// Gives each of `pieces`, which lie on a map of that shape, the points that are on it.
+fn add_dots(pieces: &mut [Piece], judged: &Judged, (width, height): (usize, usize)) {
+    let mut owners = Raster::filled(width, height, u16::MAX);
     pieces.iter().zip(0..u16::MAX).for_each(|(piece, index)| piece.blob.paint(&mut owners, index));
     for (point, verdict) in judged.step.points.iter().zip(&judged.verdicts) {
         let position = point.position.add_scalar(0.5) / CELL;
@@ -107,12 +120,4 @@ pub fn pieces(foreground: &Foreground, judged: &Judged) -> Vec<Piece> {
             });
         }
     }
-    let apart = |piece: Piece| {
-        splitting::by_motion(&piece, judged.unrest / CELL)
-            .or_else(|| splitting::at_valley(&piece))
-            .unwrap_or_else(|| vec![piece])
-    };
-    let mut pieces: Vec<_> = pieces.into_iter().flat_map(apart).filter(|piece| piece.blob.area > 0.0).collect();
-    pieces.sort_by(|a, b| b.blob.area.total_cmp(&a.blob.area));
-    pieces
 }

@@ -59,9 +59,11 @@ impl Record {
     fn weigh(&mut self, now: &Sighting, later: &[&Sighting], period: f32) -> Evidence {
         let counts = |sighting: &Sighting| !(sighting.excused && self.shown);
         if counts(now) {
-            self.past.0 = self.past.0 * (1.0 - renewal(period, MEMORY)) + now.evidence.0;
+            self.past.blend(1.0 - renewal(period, MEMORY), &now.evidence);
         }
-        Evidence(later.iter().filter(|later| counts(later)).fold(self.past.0, |sum, later| sum + later.evidence.0))
+        let mut evidence = self.past;
+        later.iter().filter(|later| counts(later)).for_each(|later| evidence.blend(1.0, &later.evidence));
+        evidence
     }
 }
 

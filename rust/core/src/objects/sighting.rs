@@ -1,7 +1,5 @@
 //! A track in one frame, and how far it stands out from the scene's clutter.
 
-use nalgebra::Vector4;
-
 use super::pieces::Piece;
 use super::track::Track;
 use crate::blobs::Blob;
@@ -29,27 +27,35 @@ const WIDEST_HALO: f32 = 1.5;
 
 /// Sums over frames of what speaks for a track, and the number of those frames.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Evidence(pub Vector4<f32>);
+pub struct Evidence {
+    salience: f32,
+    prominence: f32,
+    doubt: f32,
+    frames: f32,
+}
 
 impl Evidence {
-    /// The evidence of one frame.
-    fn new(salience: f32, prominence: f32, doubt: f32) -> Self {
-        Self(Vector4::new(salience, prominence, doubt, 1.0))
+    /// Becomes `keep` times itself plus `other`.
+    pub fn blend(&mut self, keep: f32, other: &Self) {
+        self.salience = self.salience * keep + other.salience;
+        self.prominence = self.prominence * keep + other.prominence;
+        self.doubt = self.doubt * keep + other.doubt;
+        self.frames = self.frames * keep + other.frames;
     }
 
     /// The mean mass over the scene's clutter, as if there were `empty` more frames without any.
     pub fn salience(&self, empty: f32) -> f32 {
-        self.0.x / (self.0.w + empty)
+        self.salience / (self.frames + empty)
     }
 
     /// The same for the mass as far as the scene is restless, by which tracks compete there.
     pub fn prominence(&self, empty: f32) -> f32 {
-        self.0.y / (self.0.w + empty)
+        self.prominence / (self.frames + empty)
     }
 
     /// How likely the motion is that of water or parallax, from 0 to 1.
     pub fn doubt(&self) -> f32 {
-        self.0.z / self.0.w.max(f32::EPSILON)
+        self.doubt / self.frames.max(f32::EPSILON)
     }
 }
 
@@ -82,12 +88,13 @@ impl Sighting {
         let clearances = [rect.min - bounds.min, bounds.max - rect.max];
         let sides = clearances.iter().flatten().filter(|&&clearance| clearance < BORDER).count() as f32;
         let mass = mass / (1.0 + BORDER_COST * sides * restless * doubt);
+        let halo = (HALO * rect.size().min()).min(WIDEST_HALO) * (1.0 - piece.crispness);
         Self {
             key: track.key,
-            rect: rect.grown(-(HALO * rect.size().min()).min(WIDEST_HALO) * (1.0 - piece.crispness)),
+            rect: rect.grown(-halo),
             blob: track.piece.as_ref().map(|piece| piece.blob.clone()),
             step: judged.step.camera.flow(track.rect.center() * CELL) / CELL + track.velocity,
-            evidence: Evidence::new(mass / clutter, mass * restless, doubt),
+            evidence: Evidence { salience: mass / clutter, prominence: mass * restless, doubt, frames: 1.0 },
             excused: track.resting > 0.0 || track.piece.is_none() || track.crowded,
         }
     }
