@@ -142,6 +142,17 @@ def test_a_thing_on_a_blank_ground_is_not_taken_for_the_background():
     assert frame.objects.boxes == pytest.approx(np.array([[x, 70, x + 30, 110]]), abs=4)
 
 
+def test_a_caption_does_not_make_a_blank_ground_follow_the_thing():
+    tracker, thing = dotsrs.Tracker(), cv2.resize(Cover.still(1), (70, 100), interpolation=cv2.INTER_AREA)
+    ground = cv2.putText(np.full((180, 320, 3), 230, np.uint8), "camera 2", (4, 174), 0, 0.4, (0, 0, 0))
+    for x in range(60, 120, 3):
+        image = ground.copy()
+        image[40:140, x : x + 70] = thing
+        frame = tracker.update(image)
+    assert np.array_equal(frame.camera, np.eye(3))
+    assert frame.objects.boxes == pytest.approx(np.array([[x, 40, x + 70, 140]]), abs=5)
+
+
 @pytest.mark.parametrize("segments", [2, 3, 5])
 def test_a_fixed_number_of_segments_allows_one_object_fewer(run, segments):
     actors = [Car([(0.8, 0.66), (0.6, 0.66)]), Person([(0.1, 0.9), (0.3, 0.9)]), Animal([(0.6, 0.97), (0.8, 0.97)])]

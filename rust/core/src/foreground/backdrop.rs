@@ -219,7 +219,9 @@ fn learn<const C: usize>(backdrop: &mut Backdrop<C>, covered: &Raster<bool>) {
         *share = if covered { 0.0 } else { (past + 1.0).recip() };
         // On a first sighting there was no mean to be distant from.
         *deviation += (least(distance, usual) * least(past, 1.0) - *deviation) * *share;
-        *sightings = least(if covered { *sightings } else { past + 1.0 }, most);
+        // What was seen for one frame before it was covered may have been the thing itself, not yet known to move.
+        let kept = if *sightings <= 1.0 { 0.0 } else { *sightings };
+        *sightings = least(if covered { kept } else { past + 1.0 }, most);
     }
     for (mean, seen) in mean.iter_mut().zip(seen) {
         for (mean, seen, share) in izip!(mean.cells_mut(), seen.cells(), shares.cells()) {

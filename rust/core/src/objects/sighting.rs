@@ -15,8 +15,10 @@ const MOST_SIGNIFICANT: f32 = 4.0;
 const DOUBTFUL: f32 = 2.5;
 /// That mean counts so many more points, of no significance.
 const DOUBT_POINTS: f32 = 3.0;
-/// Each so many pixels a second of the background's unrest call for as much evidence again.
+/// Each so many pixels a second of the background's unrest call for as much evidence again,
 const UNREST: f32 = 2.0;
+/// up to so many, or nothing would be found from a camera that rides along.
+const MOST_UNREST: f32 = 5.0;
 /// A box within so many cells of a side of the picture touches it.
 const BORDER: f32 = 4.0;
 /// For each side that it touches, a doubtful piece in a restless scene needs so many times the evidence more.
@@ -82,7 +84,7 @@ impl Sighting {
         let nothing = Piece::default();
         let piece = track.piece.as_ref().unwrap_or(&nothing);
         let (mass, doubt) = mass_and_doubt(piece, period);
-        let clutter = 1.0 + judged.unrest / period / UNREST;
+        let clutter = 1.0 + (judged.unrest / period).min(MOST_UNREST) / UNREST;
         let restless = 1.0 - clutter.recip();
         let rect = if track.crowded || track.piece.is_none() { track.rect } else { piece.blob.rect };
         let clearances = [rect.min - bounds.min, bounds.max - rect.max];

@@ -3,7 +3,7 @@
 use super::points::Point;
 use super::segmentation::Segment;
 use super::spacing;
-use crate::geometry::{Rect, Vec2};
+use crate::geometry::Rect;
 use crate::motion::{AFFINE, HOMOGRAPHY, Motion, SIMILARITY, Sample};
 use crate::statistics::{quantile, renewal};
 
@@ -12,12 +12,14 @@ const MOST_SAMPLES: usize = 350;
 /// With fewer points than this, perspective cannot be told from noise.
 const FEWEST_FOR_PERSPECTIVE: usize = 40;
 
-/// A picture is blank if its points come near no side and cover less than this share of it,
+/// A picture is blank if its points cover less than this share of it and those near its sides stand still,
 const BLANK_COVER: f32 = 0.25;
-/// or near at most two sides and cover less than this.
+/// or if they are near at most two sides and cover less than this.
 const BLANK_COVER_AT_SIDES: f32 = 0.06;
-/// Near is within this share of the picture.
+/// Near is within this share of the picture,
 const SIDE_BAND: f32 = 0.1;
+/// and still is a median step of fewer pixels.
+const STILL: f32 = 0.05;
 
 /// A point's say in the middle of the picture, where 1 is added at the border; and if it was never calm.
 const CENTRAL_SAY: f32 = 0.15;
@@ -36,8 +38,8 @@ const CALM_MEMORY: f32 = 0.6;
 pub struct Camera {
     /// The latest map.
     pub motion: Motion,
-    /// The typical distance by which the map misses a point, in pixels.
-    pub noise: f32,
+    /// Whether the picture shows no background to follow, so that no point is calm.
+    pub blank: bool,
     samples: Vec<Sample>,
     scratch: Vec<f32>,
 }
@@ -60,7 +62,8 @@ impl Camera {
         let some = points.iter().step_by(points.len() / MOST_SAMPLES + 1);
         self.samples.extend(some.map(|p| Sample { from: p.origin(), to: p.position, weight: say(p) }));
         self.motion = widest.map(|(_, motion)| motion).unwrap_or_default();
-        if is_blank(points, scene) {
+        self.blank = is_blank(points, scene);
+        if self.blank {
             self.motion = Motion::default();
             self.samples.clear();
         } else if points.len() < FEWEST_FOR_PERSPECTIVE {
@@ -72,7 +75,7 @@ impl Camera {
         let (share, tolerance) = (renewal(elapsed, CALM_MEMORY), self.tolerance());
         for point in points {
             let stray = point.position - self.motion.apply(point.origin());
-            let calm = 1.0 / (1.0 + stray.norm_squared() / (tolerance * tolerance));
+            let calm = if self.blank { 0.0 } else { 1.0 / (1.0 + stray.norm_squared() / (tolerance * tolerance)) };
             point.calm += (calm * calm - point.calm) * share.max(1.0 / (point.age as f32 + 0.5));
             point.drift += stray;
         }
@@ -87,23 +90,24 @@ impl Camera {
     fn tolerance(&mut self) -> f32 {
         self.scratch.clear();
         self.scratch.extend(self.samples.iter().map(|sample| self.motion.residual(sample.from, sample.to)));
-        self.noise = quantile(&mut self.scratch, NOISE_SHARE).unwrap_or_default().sqrt();
-        (TOLERANCE * self.noise).clamp(TOLERANCES.0, TOLERANCES.1)
+        let noise = quantile(&mut self.scratch, NOISE_SHARE).unwrap_or_default().sqrt();
+        (TOLERANCE * noise).clamp(TOLERANCES.0, TOLERANCES.1)
     }
 }
 
-/// Whether the points are too few, and too far from the picture's sides, to be those of a background.
+/// Whether the points are too few to be those of a background, and none at the picture's sides shows a moving one.
 ///
-/// An animal in a plain dish has all the corners there are. Then the camera is taken to stand still.
+/// An animal in a plain dish has all the corners there are, but for a caption's. The camera then stands still.
 fn is_blank(points: &[Point], scene: &Rect) -> bool {
-    let near = |side: fn(Vec2) -> f32| {
-        points.iter().any(|p| side((p.position - scene.min).component_div(&scene.size())) < SIDE_BAND)
-    };
-    let sides: [fn(Vec2) -> f32; 4] = [|at| at.x, |at| at.y, |at| 1.0 - at.x, |at| 1.0 - at.y];
     let covered = points.len() as f32 * spacing(scene.min + scene.max).powi(2) / scene.area();
-    match sides.into_iter().filter(|&side| near(side)).count() {
-        0 => covered < BLANK_COVER,
-        1 | 2 => covered < BLANK_COVER_AT_SIDES,
-        _ => false,
+    if points.is_empty() || covered >= BLANK_COVER {
+        return false;
     }
+    let near_sides = |point: &Point| {
+        let at = (point.position - scene.min).component_div(&scene.size());
+        [at.x, at.y, 1.0 - at.x, 1.0 - at.y].map(|clearance| clearance < SIDE_BAND)
+    };
+    let sides = (0..4).filter(|&side| points.iter().any(|point| near_sides(point)[side])).count();
+    let mut steps: Vec<_> = points.iter().filter(|p| near_sides(p).contains(&true)).map(|p| p.flow.norm()).collect();
+    quantile(&mut steps, 0.5).is_none_or(|step| step < STILL) || (sides <= 2 && covered < BLANK_COVER_AT_SIDES)
 }

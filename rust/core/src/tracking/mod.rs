@@ -37,8 +37,6 @@ pub struct Step {
     pub starts_shot: bool,
     /// The map of the background.
     pub camera: Motion,
-    /// By how many pixels that map typically misses a background point.
-    pub noise: f32,
     /// The slightly blurred brightness.
     pub image: Arc<Raster<u8>>,
     /// The points, in order of id.
@@ -129,13 +127,12 @@ impl MotionTracker {
         self.points.drop_dragged(&self.previous, &image, gain, &self.camera.motion);
         self.previous = Arc::new(image);
         self.points.thin(corners);
-        self.points.top_up(corners, &scene, &self.camera.motion);
+        self.points.top_up(corners, &scene, &self.camera);
         Ok(Step {
             size: self.size,
             scene,
             starts_shot,
             camera: self.camera.motion,
-            noise: self.camera.noise,
             image: self.previous.clone(),
             points: self.points.list.clone(),
             compositions: self.compositions.list.clone(),

@@ -1,5 +1,6 @@
 //! The interest points: which to keep, and where to start new ones. OpenCV measures corners and flow.
 
+use super::camera::Camera;
 use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
@@ -141,7 +142,7 @@ impl Points {
     /// After [`Self::thin`], starts a point at the best of the `corners` in each empty cell of the `scene`.
     ///
     /// A new point has no flow of its own, so it takes the `camera`'s as the guess for its first step.
-    pub fn top_up(&mut self, corners: &[f32], scene: &Rect, camera: &Motion) {
+    pub fn top_up(&mut self, corners: &[f32], scene: &Rect, camera: &Camera) {
         let (width, spacing, within) = (self.taken.width(), self.spacing, scene.grown(-MARGIN));
         let span = |cell: usize, axis: usize| {
             (cell * spacing).max(within.min[axis] as usize)..((cell + 1) * spacing).min(within.max[axis] as usize)
@@ -162,9 +163,9 @@ impl Points {
                 self.list.push(Point {
                     id: self.next_id,
                     position,
-                    flow: camera.flow(position),
+                    flow: camera.motion.flow(position),
                     strength,
-                    calm: 0.5,
+                    calm: if camera.blank { 0.0 } else { 0.5 },
                     ..Point::default()
                 });
                 self.next_id += 1;
