@@ -65,6 +65,13 @@ def test_a_span_is_a_slice_of_the_whole(name, kinds, threads):
             assert np.array_equal(picture.gray(), whole[picture.index].gray())
 
 
+@pytest.mark.parametrize(("interval", "every", "stride"), [(0.064, 1, 2), (0.08, 1, 2), ("0.28", 2, 7), (0.05, 3, 3)])
+def test_an_interval_spaces_the_frames_in_time(kinds, interval, every, stride):
+    video = read(kinds["h264.mp4"], interval=interval, every=every)
+    assert [picture.index for picture in video] == list(range(0, 60, stride))
+    assert (video.given_rate, video.expected_frames) == (25 / stride, len(range(0, 60, stride)))
+
+
 def test_a_late_start_and_an_early_end_spare_decoding(kinds, monkeypatch):
     decoded, pixels_of = [], decoding.pixels_of
     monkeypatch.setattr(decoding, "pixels_of", lambda *given: decoded.append(1) or pixels_of(*given))

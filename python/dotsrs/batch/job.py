@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from dotsrs.export.writer import Footage
 from dotsrs.frames import Frame
 from dotsrs.origin import is_live, origin_of
 from dotsrs.tracking import track
-from dotsrs.tracking.selection import Selection
 from dotsrs.video import Source, read
 
 _log = logging.getLogger(__name__)
@@ -68,11 +67,10 @@ class Recipe:
 
     Attributes:
         options: those of `track`.
-        settings: a digest of the options, the selection, the model and the release.
+        settings: a digest of the options, the model and the release.
     """
 
     options: Mapping[str, Any]
-    selection: Selection
     outputs: list[str]
     annotate: Annotator | None
     settings: str
@@ -116,16 +114,14 @@ class Recipe:
 
     def _write(self, job: Job, outputs: list[str], destination: AbstractContextManager[Path]) -> Summary:
         pictures = self.annotate is not None or any(WRITERS[name].NEEDS_PICTURES for name in outputs)
-        every, live = self.options["every"], is_live(job.source)
-        reopen = None if live else partial(read, job.source, start=self.options["start"], end=self.options["end"])
-        with track(job.source, pictures=pictures, **self.options) as tracking:
-            video = tracking.video
-            self.selection.check(video.name, video.size)
+        with track(job.source, pictures=pictures, **self.options) as tracking, destination as folder:
+            video, live = tracking.video, is_live(job.source)
             _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
-            footage = Footage(video.size, video.rate / every, live, reopen if every > 1 else None)
-            with closing(self.selection.apply(tracking, reopen)) as selected, destination as folder:
-                frames = selected if self.annotate is None else self.annotate(selected)
-                return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
+            reopen = partial(read, job.source, start=self.options["start"], end=self.options["end"])
+            skips = not live and self.options["every"] > 1
+            footage = Footage(video.size, video.given_rate, live, reopen if skips else None)
+            frames = tracking if self.annotate is None else self.annotate(tracking)
+            return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
 
 
 def _summary(folder: ResultFolder) -> Summary | None:

@@ -60,7 +60,7 @@ def track_batch(
     """
     check_segments(segments)
     span, selection = Span.of(start, end, every), Selection.of(region, ignore, min_size, min_duration)
-    options = {"masks": masks, "segments": segments, "start": start, "end": end, "every": every}
+    options = {"masks": masks, "segments": segments, "start": start, "end": end, "every": every} | vars(selection)
     check_writable(output, folder=True)
     if report is not None:
         check_page_path(report)
@@ -69,7 +69,7 @@ def track_batch(
     wanted |= dict.fromkeys(_formats(format), True)
     annotate = None if model is None else _annotator(model)
     settings = digest(dotsrs.__version__, masks, segments, span, selection, model and _file_digest(model))
-    recipe = Recipe(options, selection, [name for name in WRITERS if wanted.get(name)], annotate, settings, force)
+    recipe = Recipe(options, [name for name in WRITERS if wanted.get(name)], annotate, settings, force)
 
     found = find_clips(inputs, exclude=output)  # type: ignore[arg-type]
     folders = place(found, Path(output))

@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Self
 
 from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
+from dotsrs.origin import is_live
 from dotsrs.tracking.motion import MotionMeter, Moved, Shrunk, check_segments, working_size
 from dotsrs.tracking.objects import FrameMaker
 from dotsrs.tracking.selection import Regions, Selection
@@ -26,6 +28,7 @@ def track(
     start: Time | None = None,
     end: Time | None = None,
     every: int = 1,
+    interval: Time = 0,
     region: Regions | None = None,
     ignore: Regions | None = None,
     min_size: float = 0,
@@ -43,6 +46,7 @@ def track(
         segments: the number of segments, the background's included, which allows one object fewer.
         start, end: seconds or "hh:mm:ss". Indices and times stay the whole video's.
         every: look at one frame in this many.
+        interval: look at no frame sooner than this after the last, whatever the frame rate.
         region: keep an object only while its centre is in here: a box (x0, y0, x1, y1), a polygon [(x, y), ...], or
             a list of them, in pixels.
         ignore: drop an object while its centre is in here.
@@ -59,12 +63,13 @@ def track(
     def shrink(picture: Picture) -> None:
         picture.gray(working_size(picture.size))
 
-    source = read(video, start=start, end=end, every=every, prepare=shrink)
+    source = read(video, start=start, end=end, every=every, interval=interval, prepare=shrink)
     selection.check(source.name, source.size)
     maker = FrameMaker(
-        source.size, source.rate / every, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
+        source.size, source.given_rate, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
     )
-    return Tracking(source, selection.apply(_frames(source, MotionMeter(source.size, segments), maker)))
+    reopen = None if is_live(video) else partial(read, video, start=start, end=end)
+    return Tracking(source, selection.apply(_frames(source, MotionMeter(source.size, segments), maker), reopen))
 
 
 class Tracking:

@@ -28,6 +28,7 @@ def read(
     start: Time | None = None,
     end: Time | None = None,
     every: int = 1,
+    interval: Time = 0,
     prepare: Prepare | None = None,
 ) -> "Video":
     """Open a video file, a folder of frames, a still image, a stream's URL or a camera.
@@ -35,6 +36,7 @@ def read(
     Args:
         start, end: seconds or "hh:mm:ss"; a frame at `end` is left out. Indices and times stay the whole video's.
         every: give one frame in this many.
+        interval: leave out frames that come sooner than this after the last one given.
         prepare: runs on each picture on the decoding thread. The arrays that it asks the picture for are kept, so
             `prepare=lambda picture: picture.gray(size)` makes the consumer's own `gray(size)` a mere copy.
 
@@ -42,7 +44,7 @@ def read(
         VideoError: at once, if there is no picture to read.
         DamagedVideoError: from the iterator, after every readable picture.
     """
-    return Video(source, Span.of(start, end, every), prepare)
+    return Video(source, Span.of(start, end, every, interval), prepare)
 
 
 class Video:
@@ -52,6 +54,7 @@ class Video:
         name: the source in a form that is safe to show.
         size: width and height of every picture.
         rate: the source's frames a second, whatever `every` is.
+        given_rate: about how many of them are given.
         expected_frames: about how many pictures will come, if that is known.
         live: whether pictures are dropped when the consumer falls behind.
     """
@@ -66,11 +69,12 @@ class Video:
 
         feed, first = self._named(VideoError, partial(interruptibly, begin) if kind.CAN_STALL else begin)
         self.size, self.rate, self.live = first.size, feed.rate, feed.live
+        self.given_rate = feed.rate / span.stride(feed.rate)
         self.expected_frames = None if feed.frames is None else len(span.indices(feed.frames, feed.rate))
         closed = Event()
         self._pictures: Pictures | Ahead = _wanted(self.name, feed, first, span, prepare, closed)
         if kind.CAN_STALL or (parallel.thread_count() > 1 and feed.frames != 1):
-            self._pictures = Ahead(self._pictures, closed, live_rate=feed.rate / span.every if feed.live else None)
+            self._pictures = Ahead(self._pictures, closed, live_rate=self.given_rate if feed.live else None)
         self._close = weakref.finalize(self, self._pictures.close)
 
     def __iter__(self) -> Self:
@@ -107,19 +111,19 @@ class Video:
 
 
 def _wanted(name: str, feed: Feed, first: Picture, span: Span, prepare: Prepare | None, closed: Event) -> Pictures:
-    due = 0
+    last = None
     with closing(feed.pictures):
         for picture in chain([first], feed.pictures):
             if closed.is_set():
                 return
             if span.over(picture.time):
                 break
-            if span.begun(picture.time) and picture.index >= due:
-                due = picture.index + span.every
+            if span.is_due(picture, last):
+                last = picture
                 if prepare:
                     picture.prepare(prepare)
                 yield picture
     if feed.faults:
         raise Unreadable("; ".join(sorted(feed.faults)))
-    if not due:
+    if last is None:
         raise VideoError(f"{name}: no frame lies in the chosen time, from {span.start:g} s on")

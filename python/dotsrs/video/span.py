@@ -2,11 +2,13 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Self
 
 from dotsrs.errors import ArgumentError
+from dotsrs.video.picture import Picture
 
 Time = float | str
 """Seconds, or text such as "90", "1:30" or "00:01:30.5"."""
@@ -26,29 +28,38 @@ def seconds(time: Time) -> float:
 
 @dataclass(frozen=True)
 class Span:
-    """One frame in `every`, from `start` up to but not including `end`, in seconds."""
+    """Frames at least `every` and `interval` seconds apart, from `start` up to but not including `end`."""
 
     start: float = 0.0
     end: float = math.inf
     every: int = 1
+    interval: float = 0.0
 
     @classmethod
-    def of(cls, start: Time | None, end: Time | None, every: int) -> Self:
+    def of(cls, start: Time | None, end: Time | None, every: int, interval: Time = 0) -> Self:
         """Check a caller's settings."""
-        span = cls(0.0 if start is None else seconds(start), math.inf if end is None else seconds(end), every)
+        limits = 0.0 if start is None else seconds(start), math.inf if end is None else seconds(end)
+        span = cls(*limits, every, seconds(interval))
         if span.end <= span.start:
             raise ArgumentError(f"the end ({span.end:g} s) must come after the start ({span.start:g} s)")
         if not isinstance(every, Integral) or int(every) < 1:
             raise ArgumentError(f"every must be a whole number from 1 up, not {every!r}")
         return span
 
-    def begun(self, time: float) -> bool:
-        return time >= self.start - _ROUNDING
-
     def over(self, time: float) -> bool:
         return time >= self.end - _ROUNDING
+
+    def is_due(self, picture: Picture, last: Picture | None) -> bool:
+        """Whether `picture` is wanted, after the `last` that was."""
+        if last is None:
+            return picture.time >= self.start - _ROUNDING
+        return picture.index - last.index >= self.every and picture.time - last.time >= self.interval - _ROUNDING
+
+    def stride(self, rate: float) -> int:
+        """From one wanted frame to the next, in a video that runs at a steady rate."""
+        return max(self.every, math.ceil(min((self.interval - _ROUNDING) * rate, sys.maxsize)))
 
     def indices(self, frames: int, rate: float) -> range:
         """The wanted frames of a video that runs at a steady rate."""
         first, stop = (math.ceil(min((time - _ROUNDING) * rate, frames)) for time in (self.start, self.end))
-        return range(first, stop, self.every)
+        return range(first, stop, self.stride(rate))
