@@ -77,4 +77,4 @@ def test_the_matrix_product_decides_as_scikit_learn_does(classes):
     svc = SVC(C=SVM_COST, gamma=float(svm.scale[0] ** 2), class_weight="balanced", decision_function_shape="ovo")
     decisions = svc.fit(rows[:150], labels[:150]).decision_function(rows[150:]).reshape(50, -1)
     assert svm.decisions(rows[150:]) == pytest.approx(-decisions if classes == 2 else decisions, abs=0.01)
-    assert np.mean(svm.scores(rows[150:]).argmax(axis=1) == labels[150:]) > 0.9
+    assert np.mean(svm.evidence(rows[150:]).argmax(axis=1) == labels[150:]) > 0.9

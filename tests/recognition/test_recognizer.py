@@ -129,6 +129,20 @@ def test_motion_that_the_tracker_makes_no_object_of_is_still_described(unseen):
     assert not clip.has_object
 
 
+@pytest.mark.parametrize("name", ["WalkingWithDog_g10_c01", "WalkingWithDog_g14_c01", "Diving_g22_c04"])
+def test_slow_and_distant_motion_counts(data, name):
+    assert describe(data.glob(f"ucf9/*/v_{name}.mp4"), "travel")[0].moves
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [{"camera": Camera(shake=3), "noise": 8}, {"camera": Camera(pan=0.4, zoom=1.3)}, {"light": 0.5, "noise": 5}],
+    ids=["shake", "pan", "dusk"],
+)
+def test_the_camera_and_the_light_are_not_motion(scene, tmp_path):
+    assert not describe([Scene((240, 136), 40, **scene).write(tmp_path / "empty.mp4")], "travel")[0].moves
+
+
 def test_a_glitch_is_not_motion(make_frame):
     spotted = Picture.from_array(np.pad(np.full((9, 9), 255, np.uint8), [(50, 61), (70, 81)], constant_values=100))
     frames = (make_frame(index, **{"picture": spotted} if index == 9 else {}) for index in range(30))

@@ -22,24 +22,24 @@ def predict(
 
     To label every object, use track --model.
     """
-    from dotsrs.recognition.descriptions import describe_each
     from dotsrs.recognition.model import NOTHING_MOVES, Model
+    from dotsrs.recognition.prediction import predict_each
     from dotsrs.video import find_clips, source_name
 
     model = Model.load(model_path)
     sources, failed = [clip.source for clip in find_clips(inputs)], 0
     with console.progress("Predicting"):
-        for source, clip in zip(sources, describe_each(sources, list(model.experts)), strict=True):
+        for source, clip in zip(sources, predict_each(model, sources), strict=True):
             name = source_name(source)
             record: dict[str, object] = {"video": name, "label": None, "probabilities": {}}
             if isinstance(clip, DotsrsError):
                 record["error"], answer = str(clip), "no label: it cannot be read"
             else:
-                probabilities, _ = model.judge(clip)
+                probabilities = clip.probabilities
                 record["probabilities"] = dict(zip(model.labels, probabilities.round(DIGITS).tolist(), strict=True))
-                if clip.moves:
-                    record["label"] = model.labels[probabilities.argmax()]
-                    answer = f"{record['label']} ({probabilities.max():.2f})"
+                if clip.label is not None:
+                    record["label"] = clip.label
+                    answer = f"{clip.label} ({probabilities.max():.2f})"
                 else:
                     record["reason"], answer = NOTHING_MOVES, f"no label: {NOTHING_MOVES}"
                 if clip.fault:

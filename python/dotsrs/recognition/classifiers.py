@@ -1,4 +1,7 @@
-"""The classifiers of cues. scikit-learn fits them; they are kept as plain arrays and decide by matrix products."""
+"""The classifiers of cues. scikit-learn fits them; they are kept as plain arrays and decide by matrix products.
+
+Each turns a glimpse's rows into evidence, which may be averaged over a clip or a track, and evidence into scores.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -57,7 +60,7 @@ class Svm:
         """(rows, pairs) positive for the first label of a pair."""
         return _kernel((rows - self.mean) * self.scale, self.support) @ self.weights + self.offsets
 
-    def scores(self, rows: Floats) -> Floats:
+    def evidence(self, rows: Floats) -> Floats:
         """(rows, labels) log-probabilities, from the pairs' odds as Price et al. couple them."""
         labels = round((2 * len(self.offsets) + 0.25) ** 0.5 + 0.5)
         first, second = np.triu_indices(labels, 1)
@@ -65,6 +68,9 @@ class Svm:
         against[:, second, first] = SVM_SLOPE * self.decisions(rows)
         against[:, first, second] = -against[:, second, first]
         return np.asarray(-np.logaddexp.reduce(against, axis=2))
+
+    def scores(self, evidence: Floats) -> Floats:
+        return evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,17 +91,26 @@ class Ridge:
         """`labels` are 0, 1, ... with none left out."""
         from sklearn import linear_model
 
-        counts = np.bincount(labels)
+        rows, counts = evened(rows), np.bincount(labels)
         targets = RIDGE_SLOPE * (np.eye(len(counts), dtype=np.float32)[labels] - 1 / len(counts))
         ridge = linear_model.Ridge(alpha=RIDGE * _spread(rows)).fit(rows, targets, counts.mean() / counts[labels])
         return cls(ridge.coef_.T.astype(np.float32), ridge.intercept_.astype(np.float32))
 
-    def scores(self, rows: Floats) -> Floats:
-        """(rows, labels) log-probabilities, up to a constant."""
-        return rows @ self.weights + self.offsets
+    def evidence(self, rows: Floats) -> Floats:
+        return rows
+
+    def scores(self, evidence: Floats) -> Floats:
+        """(..., labels) log-probabilities, up to a constant."""
+        return evened(evidence) @ self.weights + self.offsets
 
 
 Classifier = Svm | Ridge
+
+
+def evened(rows: Floats) -> Floats:
+    """Signed roots, scaled to unit length, so that what comes in bursts does not drown the rest."""
+    sizes = np.abs(rows)
+    return np.asarray(np.copysign(np.sqrt(sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), 1e-9)), rows))
 
 
 def _spread(rows: Floats) -> float:

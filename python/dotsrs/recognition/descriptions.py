@@ -19,8 +19,8 @@ from dotsrs.frames import Frame
 from dotsrs.recognition.cue import Cue, Features
 from dotsrs.recognition.cues import Names, cue_of, names_of
 from dotsrs.recognition.glimpses import Glimpse
-from dotsrs.recognition.stirs import of_stir
-from dotsrs.recognition.stretches import cut
+from dotsrs.recognition.stirs import of_stir, with_stir
+from dotsrs.recognition.stretches import STEP_SECONDS, cut
 from dotsrs.recognition.subjects import of_most_prominent
 from dotsrs.tracking import track
 from dotsrs.video import Source, source_name
@@ -116,7 +116,7 @@ def describe_each(videos: Iterable[Source], cues: Names = None) -> Generator[Des
     names = names_of(cues)
     for name in names:
         cue_of(name)  # so that a network which cannot be loaded fails once, and at once
-    return parallel.map_clips(partial(_describe_video, names), videos)
+    return parallel.map_clips(partial(describe_video, names), videos)
 
 
 def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> Description:
@@ -127,7 +127,7 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
         for stretch in cut(frames):
             count += stretch.frames
             if glimpse := of_most_prominent(stretch):
-                objects.add(glimpse)
+                objects.add(with_stir(glimpse))
             elif objects.count < ENOUGH_GLIMPSES and (glimpse := of_stir(stretch)):
                 stirs.add(glimpse)
     except DamagedVideoError as error:
@@ -137,8 +137,9 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
     return Description(name, sample.features, count, sample.frames, sample.portrait, objects.count > 0, fault)
 
 
-def _describe_video(cues: tuple[str, ...], video: Source) -> Description:
-    with track(video, pictures=True) as frames:
+def describe_video(cues: tuple[str, ...], video: Source) -> Description:
+    """Only the frames that become moments are tracked, which is as accurate as all of them."""
+    with track(video, pictures=True, interval=STEP_SECONDS) as frames:
         if frames.video.live:
             raise VideoError(f"{frames.video.name}: a live source has no end and so no one label; use track --model")
         return describe_frames(frames.video.name, frames, cues)

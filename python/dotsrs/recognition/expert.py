@@ -18,12 +18,12 @@ class Expert:
     codebook: Codebook
     classifier: Classifier
 
-    def scores(self, glimpses: Sequence[Features]) -> Floats:
-        """(glimpses, labels) each glimpse's evidence: the mean over its rows, which is (12) and (13) tempered."""
+    def evidence(self, glimpses: Sequence[Features]) -> Floats:
+        """A row for each glimpse: the mean over its own rows, which is (12) and (13) tempered."""
         rows = [self.cue.encode(features, self.codebook) for features in glimpses]
         counts = np.array(list(map(len, rows)))
-        scores = np.split(self.classifier.scores(np.concatenate(rows)), counts.cumsum()[:-1])
-        return np.array([own.sum(axis=0) / max(len(own), 1) for own in scores])
+        evidence = np.split(self.classifier.evidence(np.concatenate(rows)), counts.cumsum()[:-1])
+        return np.array([own.sum(axis=0) / max(len(own), 1) for own in evidence])
 
     def arrays(self) -> dict[str, Floats]:
         classifier = {

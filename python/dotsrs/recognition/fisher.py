@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from dotsrs.arrays import Floats
 from dotsrs.recognition import words
-from dotsrs.recognition.classifiers import Ridge
+from dotsrs.recognition.classifiers import Ridge, evened
 from dotsrs.recognition.cue import Codebook, Cue, Features
 
 WORDS = 48
@@ -68,14 +68,13 @@ def _fisher_vector(
     descriptors: Floats, mean: Floats, axes: Floats, centers: Floats, deviations: Floats, priors: Floats
 ) -> Floats:
     rows = (descriptors - mean) @ axes
-    powers = np.c_[rows, np.square(rows), np.ones(len(rows), np.float32)]
+    powers = np.hstack([rows, np.square(rows), np.ones((len(rows), 1), np.float32)])
     precisions = deviations**-2
     constants = np.log(priors) - (np.log(deviations) + np.square(centers) * precisions / 2).sum(axis=1)
-    shares = np.c_[centers * precisions, -precisions / 2, constants] @ powers.T
+    shares = np.column_stack([centers * precisions, -precisions / 2, constants]) @ powers.T
     shares = np.exp(np.maximum(shares - shares.max(axis=0), -30))
     shares /= shares.sum(axis=0)
     sums, squares, counts = np.split(shares @ powers, [rows.shape[1], -1], axis=1)
     shifts = (sums - counts * centers) / deviations
     spreads = (squares - 2 * centers * sums + counts * np.square(centers)) * precisions - counts
-    vector = (np.c_[shifts, spreads / 2**0.5] / np.sqrt(priors)[:, None]).ravel()
-    return np.asarray(np.sign(vector) * np.sqrt(np.abs(vector) / max(np.abs(vector).sum(), 1e-9)), np.float32)
+    return evened((np.hstack([shifts, spreads / 2**0.5]) / np.sqrt(priors)[:, None]).ravel())

@@ -1,9 +1,8 @@
 """A trained model: its decisions and its file. It needs no scikit-learn, which is slow to import."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -40,9 +39,10 @@ class Model:
     experts: Mapping[str, Expert]
     seed: int
 
-    def probabilities(self, evidence: Floats) -> Doubles:
-        """(..., labels) from (experts, ..., labels) scores."""
-        odds = np.tensordot([self.weights[name] for name in self.experts], evidence, 1)
+    def probabilities(self, evidence: Sequence[Floats]) -> Doubles:
+        """(..., labels) from each expert's (..., length) evidence."""
+        pairs = zip(self.experts.items(), evidence, strict=True)
+        odds = np.sum([self.weights[name] * expert.classifier.scores(own) for (name, expert), own in pairs], 0, float)
         odds = np.exp(odds - odds.max(axis=-1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
@@ -53,10 +53,10 @@ class Model:
         numbers = sorted({number for name in self.experts for number in clip.features[name]})
         whole, each = [], []
         for name, expert in self.experts.items():
-            scores = expert.scores(list(clip.features[name].values()))
-            whole.append(scores.mean(axis=0))
-            each.append(scores[np.searchsorted(list(clip.features[name]), numbers, side="right") - 1])
-        return self.probabilities(np.array(whole)), self.probabilities(np.array(each))
+            evidence = expert.evidence(list(clip.features[name].values()))
+            whole.append(evidence.mean(axis=0))
+            each.append(evidence[np.searchsorted(list(clip.features[name]), numbers, side="right") - 1])
+        return self.probabilities(whole), self.probabilities(each)
 
     def save(self, path: storage.FilePath) -> None:
         arrays = {"weights": np.array(list(self.weights.values()), np.float32)}
@@ -101,19 +101,6 @@ class Model:
         glimpse = glimpses.trial()
         for expert in self.experts.values():
             with np.errstate(divide="raise", over="raise", invalid="raise"):
-                scores = expert.scores([expert.cue.measure(glimpse)])
-            if scores.shape != (1, len(self.labels)) or not np.isfinite(scores).all():
+                scores = expert.classifier.scores(expert.evidence([expert.cue.measure(glimpse)])[0])
+            if scores.shape != (len(self.labels),) or not np.isfinite(scores).all():
                 raise ValueError("not a score for each label")
-
-
-def check_model_path(path: storage.FilePath) -> None:
-    """Refuse, before the work, a place where a model would overwrite something else."""
-    place = Path(path).absolute()
-    folder = next(filter(os.path.exists, place.parents))
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ArgumentError(f"{os.fspath(path)}: {folder} is no folder that can be written to")
-    if place.exists() and not (place.is_file() and place.stat().st_size == 0):
-        try:
-            storage.load(path, KIND, VERSION)
-        except StoredFileError as error:
-            raise ArgumentError(f"{error}; it is kept, so remove it or give the model another name") from None

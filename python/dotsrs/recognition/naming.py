@@ -1,12 +1,12 @@
 """A label for each object in a stream of frames, gathered along its track."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dotsrs.arrays import Floats, Ints
+from dotsrs.arrays import Doubles, Floats
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
 from dotsrs.recognition.model import Model
@@ -25,10 +25,11 @@ KEPT_STRETCHES = 100
 
 @dataclass
 class _Track:
-    """The mean (cues, labels) scores of an object, how often each cue has looked, and when it was last seen."""
+    """An object's mean evidence for each cue, how often each has looked, and the number of its latest stretch."""
 
-    evidence: Floats
-    looks: Ints
+    evidence: dict[str, Floats] = field(default_factory=dict)
+    looks: Counter[str] = field(default_factory=Counter)
+    probabilities: Doubles = field(init=False)
     stretches: int = 0
     last_seen: int = 0
 
@@ -36,12 +37,16 @@ class _Track:
         every = 1 if self.stretches < CLOSE_LOOKS else LATER_EVERY
         if self.stretches % every == 0:
             glimpse = of_object(stretch, id_)
-            for place, expert in enumerate(model.experts.values()):
+            for name, expert in model.experts.items():
                 if self.stretches % expert.cue.every == 0:
-                    self.looks[place] = min(self.looks[place] + 1, MEMORY)
-                    scores = expert.scores([expert.cue.measure(glimpse)])[0]
-                    self.evidence[place] += (scores - self.evidence[place]) / self.looks[place]
+                    self._note(name, expert.evidence([expert.cue.measure(glimpse)])[0])
+            self.probabilities = model.probabilities(list(self.evidence.values()))
         self.stretches += 1
+
+    def _note(self, cue: str, evidence: Floats) -> None:
+        self.looks[cue] += 1
+        earlier = self.evidence.get(cue, evidence)
+        self.evidence[cue] = earlier + (evidence - earlier) / min(self.looks[cue], MEMORY)
 
 
 def annotate(model: Model, frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -61,8 +66,7 @@ def annotate(model: Model, frames: Iterable[Frame]) -> Iterator[Frame]:
     try:
         for number, stretch in enumerate(cut(noted())):
             for id_ in stretch.boxes:
-                shape = len(model.experts), len(model.labels)
-                track = tracks.setdefault(id_, _Track(np.zeros(shape, np.float32), np.zeros(shape[0], np.int64)))
+                track = tracks.setdefault(id_, _Track())
                 track.update(model, stretch, id_)
                 track.last_seen = number
             yield from labelled(stretch.middle.frame.index)
@@ -78,6 +82,6 @@ def _with_labels(model: Model, frame: Frame, tracks: dict[int, _Track]) -> Frame
     labels, confidences = np.full(len(frame.objects), None, object), np.zeros(len(frame.objects), np.float32)
     for row, id_ in enumerate(frame.objects.ids.tolist()):
         if id_ in tracks:
-            probabilities = model.probabilities(tracks[id_].evidence)
+            probabilities = tracks[id_].probabilities
             labels[row], confidences[row] = model.labels[probabilities.argmax()], probabilities.max()
     return replace(frame, objects=replace(frame.objects, labels=labels, confidences=confidences))

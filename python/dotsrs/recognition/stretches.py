@@ -9,9 +9,9 @@ from math import ceil, log2
 
 import numpy as np
 
-from dotsrs.arrays import Doubles, Floats, Image, Size
+from dotsrs.arrays import Doubles, Floats, Image, Ints, Size
 from dotsrs.errors import ArgumentError, DamagedVideoError
-from dotsrs.frames import Frame
+from dotsrs.frames import Dots, Frame
 from dotsrs.recognition import pictures
 
 STEP_SECONDS = 0.064
@@ -101,10 +101,15 @@ class Stretch:
     def velocities(self) -> list[Doubles]:
         """At the end of each step, (points, 2) its points' motion over the background, in pixels a second."""
         velocities = []
-        for moment, seconds in zip(self.moments[1:], self.seconds, strict=True):
+        for (before, moment), seconds in zip(pairwise(self.moments), self.seconds, strict=True):
             points = moment.frame.points
             flows = points.positions - pictures.mapped(moment.frame.camera, points.positions - points.flows)
-            velocities.append(flows * (moment.frames / seconds))
+            if moment.frames != 1:  # the latest flow is a poor stand-in for the way since the previous moment
+                here, there = same_dots(points, before.frame.points)
+                flows *= moment.frames
+                origins = pictures.mapped(moment.camera, before.frame.points.positions[there])
+                flows[here] = points.positions[here] - origins
+            velocities.append(flows / seconds)
         return velocities
 
     @cached_property
@@ -116,8 +121,12 @@ class Stretch:
 
     def scene(self, moment: Moment, camera: Doubles) -> Image:
         """A moment's gray picture at `scene_size`, seen from where `camera` maps the background to it."""
-        shrink = pictures.scaling(*np.divide(self.scene_size, moment.frame.size))
-        return pictures.warped(moment.image(self.scene_size), shrink @ camera @ np.linalg.inv(shrink), self.scene_size)
+        return self.seen_through(moment.image(self.scene_size), camera)
+
+    def seen_through(self, image: Image, camera: Doubles) -> Image:
+        """The same for any image of `scene_size`."""
+        shrink = pictures.scaling(*np.divide(self.scene_size, self.middle.frame.size))
+        return pictures.warped(image, shrink @ camera @ np.linalg.inv(shrink), self.scene_size)
 
     @cached_property
     def flows(self) -> Floats:
@@ -127,6 +136,13 @@ class Stretch:
         flows = pictures.dense_flows([pictures.resized(image, half) for image in pair] for pair in pairs)
         flows /= self.seconds[:, None, None, None].astype(np.float32)
         return flows
+
+
+def same_dots(some: Dots, others: Dots) -> tuple[Ints, Ints]:
+    """The places in each of the dots that are in both. Dots are in order of id."""
+    places = np.searchsorted(others.ids, some.ids)
+    (shared,) = np.nonzero(np.append(others.ids, -1)[places] == some.ids)
+    return shared, places[shared]
 
 
 def cut(frames: Iterable[Frame]) -> Iterator[Stretch]:

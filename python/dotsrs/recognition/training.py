@@ -122,7 +122,8 @@ def _train_expert(
     for fold in np.unique(folds):
         if len(known := np.unique(targets[folds != fold])) > 1:
             blind, unseen = classifier(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
-            scores[np.ix_(unseen, known)] = [blind.scores(rows[clip]).mean(axis=0) for clip in unseen]
+            evidence = np.array([blind.evidence(rows[clip]).mean(axis=0) for clip in unseen])
+            scores[np.ix_(unseen, known)] = blind.scores(evidence)
     return Expert(cue, codebook, classifier(np.arange(len(clips)))), scores
 
 

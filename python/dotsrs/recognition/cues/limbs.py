@@ -22,8 +22,8 @@ class Limbs(FisherCue):
 
     def descriptors(self, features: Features) -> dict[str, Floats]:
         boundaries, outline = features
-        middle = grids.blocks(boundaries[:, :, 2:4], 2, faint=FAINT)
+        middle = grids.blocks(boundaries[:, :, 2:4], 3, faint=FAINT)
         return {
             "boundaries": grids.blocks(boundaries, 3, faint=FAINT),
-            "outlines": np.hstack([grids.blocks(outline, 2, faint=grids.FAINT_GRADIENT)[:, :-2], middle]),
+            "outlines": np.hstack([grids.blocks(outline, 3, faint=grids.FAINT_GRADIENT)[:, :-2], middle]),
         }
