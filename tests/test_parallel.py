@@ -48,8 +48,9 @@ def meet(number):
     return BOTH.wait()
 
 def threads(folder):
-    pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"]
-    return max(parallel.thread_count(), cv2.getNumThreads(), *pools)
+    "OpenMP, which only searching and training use, has a limit for each thread."
+    pools = threadpoolctl.ThreadpoolController().select(threading_layer="pthreads").info()
+    return max(parallel.thread_count(), cv2.getNumThreads(), *(pool["num_threads"] for pool in pools))
 
 def chatter(folder):
     print("no answer")

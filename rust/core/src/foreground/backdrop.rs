@@ -29,6 +29,8 @@ const FIRST_DEVIATION: f32 = 3.0;
 /// A cell is half trusted once it has been seen for so many seconds, or if it tolerates so many grey levels.
 const RIPE: f32 = 0.15;
 const BLUNT: f32 = 30.0;
+/// A cell that is covered after fewer seconds in view is forgotten.
+const FLEETING: f32 = 0.3;
 /// A distance under this share of the mean distance around it is only the blur of a change beside it,
 const HALO: f32 = 0.85;
 /// and its vote falls this steeply.
@@ -219,8 +221,8 @@ fn learn<const C: usize>(backdrop: &mut Backdrop<C>, covered: &Raster<bool>) {
         *share = if covered { 0.0 } else { (past + 1.0).recip() };
         // On a first sighting there was no mean to be distant from.
         *deviation += (least(distance, usual) * least(past, 1.0) - *deviation) * *share;
-        // What was seen for one frame before it was covered may have been the thing itself, not yet known to move.
-        let kept = if *sightings <= 1.0 { 0.0 } else { *sightings };
+        // What was seen only for a moment before it was covered may have been the thing itself, not yet known to move.
+        let kept = if *sightings * *period < FLEETING { 0.0 } else { *sightings };
         *sightings = least(if covered { kept } else { past + 1.0 }, most);
     }
     for (mean, seen) in mean.iter_mut().zip(seen) {
