@@ -50,6 +50,15 @@ def test_each_thing_is_one_object_with_one_id(run, scene, floor):
     assert result.identity >= 0.9
 
 
+@pytest.mark.parametrize("seed", [3, 5])
+def test_a_body_that_jumps_on_the_spot_is_one_object(run, seed):
+    assert run(seed=seed, camera=HAND_HELD, actors=[Person([(0.5, 0.85)], action="jump")]).ids == {1}
+
+
+def test_neighbours_that_jump_on_the_spot_are_two(run):
+    assert run(camera=HAND_HELD, actors=[Person([(x, 0.85)], action="jump") for x in (0.4, 0.6)]).ids == {1, 2}
+
+
 @pytest.mark.parametrize(("size", "frames"), [((160, 120), 25), ((241, 427), 25), ((1920, 1080), 12)])
 def test_sizes_scale_with_the_picture(run, size, frames):
     result = run(size, frames, camera=HAND_HELD, actors=[Person([(0.45, 0.85), (0.45 + frames / 150, 0.85)])])
@@ -134,7 +143,7 @@ def test_a_fixed_segment_is_handed_on_to_the_next_object(run):
 
 def test_a_thing_on_a_blank_ground_is_not_taken_for_the_background():
     tracker, thing = dotsrs.Tracker(), cv2.resize(Cover.still(1), (30, 40), interpolation=cv2.INTER_AREA)
-    for x in range(60, 120, 3):
+    for x in range(60, 210, 3):
         image = np.full((180, 320, 3), 230, np.uint8)
         image[70:110, x : x + 30] = thing
         frame = tracker.update(image)
@@ -145,12 +154,13 @@ def test_a_thing_on_a_blank_ground_is_not_taken_for_the_background():
 def test_a_caption_does_not_make_a_blank_ground_follow_the_thing():
     tracker, thing = dotsrs.Tracker(), cv2.resize(Cover.still(1), (70, 100), interpolation=cv2.INTER_AREA)
     ground = cv2.putText(np.full((180, 320, 3), 230, np.uint8), "camera 2", (4, 174), 0, 0.4, (0, 0, 0))
-    for x in range(60, 120, 3):
+    for x in range(60, 210, 3):
         image = ground.copy()
         image[40:140, x : x + 70] = thing
         frame = tracker.update(image)
+        assert (frame.objects.boxes[:, 0] > x - 25).all(), "where it stood at first stays a part of it"
     assert np.array_equal(frame.camera, np.eye(3))
-    assert frame.objects.boxes == pytest.approx(np.array([[x, 40, x + 70, 140]]), abs=5)
+    assert frame.objects.boxes == pytest.approx(np.array([[x, 40, x + 70, 140]]), abs=4)
 
 
 @pytest.mark.parametrize("segments", [2, 3, 5])
