@@ -30,7 +30,7 @@ const FIRST_DEVIATION: f32 = 3.0;
 const RIPE: f32 = 0.15;
 const BLUNT: f32 = 30.0;
 /// A cell that is covered after fewer seconds in view is forgotten.
-const FLEETING: f32 = 0.3;
+const FLEETING: f32 = 0.1;
 /// A distance under this share of the mean distance around it is only the blur of a change beside it,
 const HALO: f32 = 0.85;
 /// and its vote falls this steeply.
