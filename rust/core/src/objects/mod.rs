@@ -6,6 +6,7 @@ mod assignment;
 mod look;
 pub mod parts;
 pub mod pieces;
+mod roaming;
 pub mod roster;
 mod sighting;
 mod splitting;

@@ -1,6 +1,6 @@
 //! When two tracks are parts of one thing: a body and its limbs, or the halves of a car behind a post.
 
-use super::pieces::Piece;
+use super::roaming::Roaming;
 use super::splitting::side_by_side;
 use super::track::Track;
 use crate::geometry::Vec2;
@@ -12,7 +12,7 @@ const SWALLOWED_SHARE: f32 = 0.15;
 /// The widest gap within one thing, in roots of its area: anywhere, and more where the part is expected.
 const GAP: f32 = 0.04;
 const EXPECTED_GAP: f32 = 0.35;
-/// The same if both stay on the spot. A plain body then shows no motion between its ends.
+/// The same for a whole that moves to and fro on the spot. A plain body then shows no motion between its ends.
 const SPOT_GAP: f32 = 0.8;
 /// Parts hang above one another more often than they float side by side, so a vertical gap counts this much.
 const VERTICAL: f32 = 0.5;
@@ -39,7 +39,7 @@ pub fn swallow(claimants: &mut Vec<usize>, tracks: &[Track]) -> Vec<Join> {
         return Vec::new();
     };
     let minor = |track: &Track| {
-        track.key != largest.key && (may_be_part(track) || track.area <= SWALLOWED_SHARE * largest.area)
+        track.key != largest.key && (may_be_part(track, largest) || track.area <= SWALLOWED_SHARE * largest.area)
     };
     let swallowed = claimants.extract_if(.., |index| minor(&tracks[*index]));
     swallowed.map(|index| Join { part: tracks[index].key, whole: largest.key }).collect()
@@ -50,9 +50,9 @@ pub fn unite(tracks: &mut [Track], period: f32) -> Vec<Join> {
     let mut joins = Vec::new();
     for index in 0..tracks.len() {
         let (older, [track, ..]) = tracks.split_at_mut(index) else { continue };
-        let Some(piece) = track.piece.as_ref().filter(|_| may_be_part(track)) else { continue };
-        let wholes =
-            older.iter_mut().filter_map(|whole| Some((distance(piece, track.stays_on_the_spot(), whole)?, whole)));
+        let Some(piece) = &track.piece else { continue };
+        let wholes = older.iter_mut().filter(|whole| may_be_part(track, whole));
+        let wholes = wholes.filter_map(|whole| Some((distance(track, whole)?, whole)));
         if let Some((_, Track { key, piece: Some(whole), .. })) = wholes.min_by(|a, b| a.0.total_cmp(&b.0)) {
             whole.absorb(piece);
             track.piece = None;
@@ -64,19 +64,26 @@ pub fn unite(tracks: &mut [Track], period: f32) -> Vec<Join> {
     joins
 }
 
-fn may_be_part(track: &Track) -> bool {
-    track.apart <= INDEPENDENT || track.stays_on_the_spot()
+fn may_be_part(track: &Track, whole: &Track) -> bool {
+    track.apart <= INDEPENDENT || share_a_spot(track, whole)
 }
 
-/// The gap between `part` and what is seen of `whole`, over the widest gap allowed; none if they are two things.
-fn distance(part: &Piece, on_the_spot: bool, whole: &Track) -> Option<f32> {
-    let seen = whole.piece.as_ref()?;
+/// Whether neither track has got anywhere, and one of them moves to and fro.
+fn share_a_spot(a: &Track, b: &Track) -> bool {
+    let size = a.size.sup(&b.size);
+    let roamings = [a.roaming, b.roaming];
+    roamings.iter().all(|roaming| roaming.has_stayed(size)) && roamings.iter().any(Roaming::has_turned)
+}
+
+/// The gap between what is seen of `track` and of `whole`, over the widest gap allowed; none if they are two things.
+fn distance(track: &Track, whole: &Track) -> Option<f32> {
+    let (part, seen) = (track.piece.as_ref()?, whole.piece.as_ref()?);
     let gap = part.blob.rect.gaps(&seen.blob.rect).component_mul(&Vec2::new(1.0, VERTICAL)).norm();
     let scale = (seen.blob.area + part.blob.area).sqrt();
     if side_by_side(part, seen) {
         return None;
     }
-    if on_the_spot && whole.stays_on_the_spot() && gap <= SPOT_GAP * scale {
+    if share_a_spot(track, whole) && whole.roaming.has_turned() && gap <= SPOT_GAP * scale {
         return Some(gap / (SPOT_GAP * scale));
     }
     if gap > (GAP + EXPECTED_GAP) * scale {

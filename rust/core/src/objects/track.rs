@@ -2,6 +2,7 @@
 
 use super::look::Look;
 use super::pieces::Piece;
+use super::roaming::Roaming;
 use crate::geometry::{Rect, Vec2};
 use crate::motion::Motion;
 use crate::raster::Raster;
@@ -25,11 +26,6 @@ const LONGEST_HIDDEN: f32 = 2.0;
 const LONGEST_REST: f32 = 10.0;
 /// Neither lasts longer than so many times the seconds for which it has moved: a lamp that is lit never does.
 const CREDIT: f32 = 3.0;
-
-/// A track has travelled once it has been this share of its longer side from where it started.
-const TRAVEL: f32 = 0.75;
-/// Until then it stays on the spot if it is less than this share of its whole way from there.
-const STRAIGHT: f32 = 0.85;
 
 /// Something that is being followed.
 #[derive(Debug, Clone)]
@@ -60,10 +56,8 @@ pub struct Track {
     hidden: f32,
     /// Seconds in which it was apart from all that it could be a part of.
     pub apart: f32,
-    /// The sum of its steps against the background, and that of their lengths.
-    shift: Vec2,
-    way: f32,
-    travelled: bool,
+    /// Where it has been.
+    pub roaming: Roaming,
 }
 
 impl Track {
@@ -82,9 +76,7 @@ impl Track {
             resting: 0.0,
             hidden: 0.0,
             apart: 0.0,
-            shift: Vec2::zeros(),
-            way: 0.0,
-            travelled: false,
+            roaming: Roaming::default(),
             piece: Some(piece),
         }
     }
@@ -93,11 +85,6 @@ impl Track {
     pub fn predict(&mut self, camera: &Motion) {
         self.rect = self.rect.shifted(camera.flow(self.rect.center()) + self.velocity);
         (self.piece, self.crowded) = (None, false);
-    }
-
-    /// Whether it has only moved to and fro, as a limb does or a body that jumps.
-    pub fn stays_on_the_spot(&self) -> bool {
-        !self.travelled && self.shift.norm() < STRAIGHT * self.way
     }
 
     /// Learns from what was seen in a frame of that `brightness`, which took `period` seconds.
@@ -117,8 +104,7 @@ impl Track {
         if let Some(velocity) = by_points.or(by_outline) {
             self.velocity = self.velocity.lerp(&velocity, share(VELOCITY_MEMORY));
         }
-        (self.shift, self.way) = (self.shift + self.velocity, self.way + self.velocity.norm());
-        self.travelled |= self.shift.norm() > TRAVEL * self.size.max();
+        self.roaming.add(self.velocity);
         self.size = self.size.lerp(&seen.size(), share(SIZE_MEMORY));
         if self.alone {
             self.area += (piece.blob.area - self.area) * share(SIZE_MEMORY);
