@@ -1,6 +1,7 @@
 """From described clips and their labels to a model."""
 
 import logging
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -10,6 +11,7 @@ from numpy.random import Generator
 from dotsrs.arrays import Doubles, Floats, Ints
 from dotsrs.datasets import check_spelling
 from dotsrs.errors import DatasetError, VideoError
+from dotsrs.parallel import thread_count
 from dotsrs.recognition.classifiers import Classifier
 from dotsrs.recognition.cue import Features
 from dotsrs.recognition.cues import Names, cue_of, names_of
@@ -72,21 +74,30 @@ def fit(
 ) -> Model:
     """`train` without its checks, for any clips with motion under two labels."""
     import sklearn.cluster  # noqa: F401 (its thread pools must be loaded before they can be limited)
-    from threadpoolctl import threadpool_limits
+    from joblib import Parallel, delayed
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import ThreadpoolController
 
     kept = [place for place, clip in enumerate(clips) if clip.moves]
     classes = sorted({labels[place] for place in kept})
     targets = np.array([classes.index(labels[place]) for place in kept])
     folds = _deal(targets, [(place,) if groups[place] is None else groups[place] for place in kept])
-    experts, held_out = {}, []
-    with threadpool_limits(1):  # sums that are split among threads would depend on their number
-        for name in names_of(cues):
-            features = [list(clips[place].features[name].values()) for place in kept]
-            experts[name], scores = _train_expert(name, features, targets, folds, np.random.default_rng(seed))
-            held_out.append(scores)
-        doubts = np.array([expert.cue.doubt for expert in experts.values()])
-        weights = dict(zip(experts, _weigh(np.array(held_out), targets, doubts - doubts.min()).tolist(), strict=True))
-    return Model(tuple(classes), weights, {name: experts[name] for name in experts if weights[name]}, seed)
+    names, libraries = names_of(cues), ThreadpoolController()
+
+    def train_expert(name: str) -> tuple[Expert, Doubles]:
+        features = [list(clips[place].features[name].values()) for place in kept]
+        with libraries.select(user_api="openmp").limit(limits=1):  # that limit is each thread's own
+            return _train_expert(name, features, targets, folds, np.random.default_rng(seed))
+
+    # Threads train a cue each, since sums that are split among them would depend on their number.
+    # scikit-learn warns if a word of a codebook stands twice, which does no harm.
+    with libraries.limit(limits=1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        trained = Parallel(thread_count(), backend="threading")(map(delayed(train_expert), names))
+        experts, held_out = zip(*trained, strict=True)
+        doubts = np.array([expert.cue.doubt for expert in experts])
+        weights = dict(zip(names, _weigh(np.array(held_out), targets, doubts - doubts.min()).tolist(), strict=True))
+    used = {name: expert for name, expert in zip(names, experts, strict=True) if weights[name]}
+    return Model(tuple(classes), weights, used, seed)
 
 
 def _deal(targets: Ints, groups: Sequence[Hashable]) -> Ints:

@@ -1,7 +1,5 @@
 """Codebooks of local descriptors."""
 
-import warnings
-
 import numpy as np
 from numpy.random import Generator
 
@@ -21,11 +19,9 @@ def sample(descriptors: list[Floats], count: int, rng: Generator) -> Floats:
 def learn(rows: Floats, count: int, rng: Generator) -> Floats:
     """(count, length) the centres of k-means."""
     from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
 
-    means = KMeans(count, n_init=1, max_iter=ROUNDS, random_state=int(rng.integers(1 << 31)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # a word may stand twice
-        return np.asarray(means.fit(rows).cluster_centers_, np.float32)
+    means = KMeans(count, init="random", n_init=1, max_iter=ROUNDS, random_state=int(rng.integers(1 << 31)))
+    return np.asarray(means.fit(rows).cluster_centers_, np.float32)
 
 
 def nearest(rows: Floats, words: Floats) -> Ints:
