@@ -4,9 +4,10 @@ Each turns a glimpse's rows into evidence, which may be averaged over a clip or 
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.random import Generator
 
 from dotsrs.arrays import Floats, Ints
 
@@ -14,10 +15,20 @@ SVM_COST = 10.0
 """C, the price of a row on the wrong side of the margin."""
 SVM_SLOPE = 3.0
 """The log-odds of a pair of labels at the margin."""
+SVM_TESTING = 8
+"""A held-out clip is judged on so many times the rows that it trains with."""
 RIDGE = 0.1
 """The penalty on a linear classifier's weights, over the rows' mean squared distance from their mean."""
 RIDGE_SLOPE = 5.0
 """The log-odds between a perfect match and a perfect mismatch."""
+RIDGE_PARTS = 4
+
+
+class Sample(NamedTuple):
+    """The rows that stand for a clip when it is trained on, and when it is held out."""
+
+    training: Floats
+    testing: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +43,17 @@ class Svm:
         offsets: (pairs,)
     """
 
-    pools: ClassVar[bool] = False
     mean: Floats
     scale: Floats
     support: Floats
     weights: Floats
     offsets: Floats
+
+    @staticmethod
+    def sample(rows: Floats, most: int, rng: Generator) -> Sample:
+        """Of a clip's rows, at `most` so many to train on."""
+        some = rng.permutation(rows)[: SVM_TESTING * most].copy()
+        return Sample(some[:most], some)
 
     @classmethod
     def fit(cls, rows: Floats, labels: Ints) -> Self:
@@ -75,16 +91,22 @@ class Svm:
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """A linear classifier, for rows that are far longer than there are clips. It trains on each clip's mean row.
+    """A linear classifier, for rows that are far longer than there are clips.
 
     Attributes:
         weights: (length, labels)
         offsets: (labels,)
     """
 
-    pools: ClassVar[bool] = True
     weights: Floats
     offsets: Floats
+
+    @staticmethod
+    def sample(rows: Floats, most: int, rng: Generator) -> Sample:
+        """The means of a clip's rows and of its parts, since a short look at an object must be judged too."""
+        count = min(RIDGE_PARTS, most - 1, len(rows))
+        means = np.array([part.mean(axis=0) for part in [rows, *(np.array_split(rows, count) if count > 1 else [])]])
+        return Sample(means, means[:1])
 
     @classmethod
     def fit(cls, rows: Floats, labels: Ints) -> Self:

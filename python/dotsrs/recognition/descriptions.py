@@ -23,7 +23,8 @@ from dotsrs.recognition.stirs import of_stir, with_stir
 from dotsrs.recognition.stretches import STEP_SECONDS, cut
 from dotsrs.recognition.subjects import of_most_prominent
 from dotsrs.tracking import track
-from dotsrs.video import Source, source_name
+from dotsrs.tracking.motion import working_size
+from dotsrs.video import Source, read, source_name
 
 MOST_GLIMPSES = 32
 """Of a longer clip, every second glimpse is kept, then every fourth, and so on."""
@@ -138,11 +139,14 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
 
 
 def describe_video(cues: tuple[str, ...], video: Source) -> Description:
-    """Only the frames that become moments are tracked, which is as accurate as all of them."""
-    with track(video, pictures=True, interval=STEP_SECONDS) as frames:
-        if frames.video.live:
-            raise VideoError(f"{frames.video.name}: a live source has no end and so no one label; use track --model")
-        return describe_frames(frames.video.name, frames, cues)
+    """Track a clip, and describe the most prominent thing in it."""
+    with read(video) as source:
+        if source.live:
+            raise VideoError(f"{source.name}: a live source has no end and so no one label; use track --model")
+    # Frames between the moments help the tracker through fast pans. In small video they would double the time.
+    is_small = working_size(source.size) == source.size
+    with track(video, pictures=True, interval=STEP_SECONDS if is_small else STEP_SECONDS / 2) as frames:
+        return describe_frames(source.name, frames, cues)
 
 
 def _identity(clip: Source | Description) -> tuple[object, ...] | None:

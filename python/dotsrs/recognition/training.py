@@ -21,7 +21,7 @@ from dotsrs.recognition.model import MOST_LABELS, NOTHING_MOVES, Label, Model
 
 MOST_CLIPS = 10_000
 MOST_ROWS = 2400
-"""An SVM's time grows with the square of its rows, so clips share this many; each gives one at least."""
+"""A classifier's time grows with the square of its rows, so clips share this many; each gives one at least."""
 CODEBOOK_GLIMPSES = 400
 FOLDS = 5
 WEIGHT_PENALTY = 0.3
@@ -116,16 +116,13 @@ def _train_expert(
     glimpses = [features for clip in clips for features in clip]
     codebook = cue.learn([glimpses[place] for place in rng.permutation(len(glimpses))[:CODEBOOK_GLIMPSES]], rng)
     share = max(1, MOST_ROWS // len(clips))
-    rows = []
+    samples = []
     for clip in clips:
         own = np.concatenate([cue.encode(features, codebook) for features in clip])
-        own = own if len(own) else np.zeros((1, own.shape[1]), np.float32)
-        rows.append(
-            own.mean(axis=0, keepdims=True) if cue.classifier.pools else rng.permutation(own)[: 8 * share].copy()
-        )
+        samples.append(cue.classifier.sample(own if len(own) else np.zeros((1, own.shape[1]), np.float32), share, rng))
 
     def classifier(chosen: Ints) -> Classifier:
-        some = [rows[clip][:share] for clip in chosen]
+        some = [samples[clip].training for clip in chosen]
         ranks = np.unique(targets[chosen], return_inverse=True)[1]
         return cue.classifier.fit(np.concatenate(some), np.repeat(ranks, list(map(len, some))))
 
@@ -133,7 +130,7 @@ def _train_expert(
     for fold in np.unique(folds):
         if len(known := np.unique(targets[folds != fold])) > 1:
             blind, unseen = classifier(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
-            evidence = np.array([blind.evidence(rows[clip]).mean(axis=0) for clip in unseen])
+            evidence = np.array([blind.evidence(samples[clip].testing).mean(axis=0) for clip in unseen])
             scores[np.ix_(unseen, known)] = blind.scores(evidence)
     return Expert(cue, codebook, classifier(np.arange(len(clips)))), scores
 
