@@ -7,9 +7,7 @@ python benches/recognition.py svm                  the SVM's decision beside sci
 import argparse
 import timeit
 from importlib.util import find_spec
-from pathlib import Path
 
-import av
 import numpy as np
 from real_data import DATA
 from sklearn.svm import SVC
@@ -55,22 +53,6 @@ def svm(_: list[str]) -> None:
     gap = np.abs(calls[0](rows[2400:]) - calls[1](rows[2400:])).max()
     print(f"600 rows, {len(ours.support)} support vectors: {1e3 * fast:.1f} ms, SVC {1e3 * slow:.1f} ms")
     print(f"{slow / fast:.1f} times as fast; decisions differ by at most {gap:.1e}")
-
-
-def loop(source: Path, target: Path, minutes: int) -> int:
-    """Repeat a clip's packets, and count the frames."""
-    frames, start = 0, 0
-    with av.open(source) as reader, av.open(target, "w") as writer:
-        stream = reader.streams.video[0]
-        copy = writer.add_stream_from_template(stream)
-        while start * stream.time_base < 60 * minutes:
-            reader.seek(0)
-            for packet in (packet for packet in reader.demux(stream) if packet.size):
-                packet.pts, packet.dts, packet.stream = packet.pts + start, packet.dts + start, copy
-                writer.mux(packet)
-                frames += 1
-            start += stream.duration
-    return frames
 
 
 if __name__ == "__main__":

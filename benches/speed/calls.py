@@ -5,6 +5,7 @@ A call imports only what it needs. It may give a `note`, and the `seconds` and `
 
 import json
 import os
+import resource
 import sys
 import time
 from pathlib import Path
@@ -204,4 +205,5 @@ def _timed(function, *arguments) -> float:
 if __name__ == "__main__":
     figures = globals()[sys.argv[1]](*json.loads(sys.argv[2])) or {}
     kibibytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    kibibytes += resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss  # the largest worker; two cores have one
     print("\n" + json.dumps(figures | {"megabytes": kibibytes * 1024 / 1e6}))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import av
 
-from benches.recognition import DATA, loop
+from benches.real_data import DATA
 from dotsrs.datasets import Example, load_dataset
 from dotsrs.scenes import Camera, Person, Scene
 from dotsrs.storage import replacing
@@ -31,6 +31,8 @@ RECIPES: dict[str, Callable[[Path], object]] = {
     "10 min": lambda path: loop(made("160x120"), path, 10),
     "60 min": lambda path: loop(made("160x120"), path, 60),
     "street": lambda path: encode(path, [DATA / "clips/vtest.avi"], (768, 576), 200, 2),
+    "street, 3 min": lambda path: loop(made("street"), path, 3),
+    "1080p, 1 min": lambda path: loop(made("1080p"), path, 1),
     "empty": lambda path: Scene((640, 360), 150, camera=Camera(shake=1)).write(path),
     "crowd": lambda path: Scene((640, 360), 150, camera=Camera(shake=1), actors=CROWD).write(path),
     "1080p": lambda path: encode(path, DAVIS, (1920, 1080), 300, 8),
@@ -95,6 +97,20 @@ def encode(
             planes = frame.reformat(*size, "yuv420p", interpolation="BICUBIC").to_ndarray()
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))  # without the old times
         container.mux(stream.encode())
+
+
+def loop(source: Path, target: Path, minutes: int) -> None:
+    """Repeat a clip's packets."""
+    start = 0
+    with av.open(source) as reader, av.open(target, "w") as writer:
+        stream = reader.streams.video[0]
+        copy = writer.add_stream_from_template(stream)
+        while start * stream.time_base < 60 * minutes:
+            reader.seek(0)
+            for packet in (packet for packet in reader.demux(stream) if packet.size):
+                packet.pts, packet.dts, packet.stream = packet.pts + start, packet.dts + start, copy
+                writer.mux(packet)
+            start += stream.duration
 
 
 @cache

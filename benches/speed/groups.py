@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from benches.recognition import DATA
+from benches.real_data import DATA
 from benches.speed import calls
 from benches.speed.footage import DAVIS, Footage
 from benches.speed.table import SCRATCH, Call, Row
@@ -75,6 +75,10 @@ def recognition(footage: Footage) -> Iterator[Row]:
     yield _load("Recognizer", MODEL)
     street = [footage.clip("street")]
     yield Row(_track("street", street, "--model", MODEL), _track("street", street))
+    (table, clips), model = footage.labelled("weizmann-silhouettes", 10, 9), _fresh()
+    predict = _command("predict, weizmann-silhouettes", clips, "predict", model, *clips)
+    yield Row(_command("train, weizmann-silhouettes", clips, "train", table, "-o", model), predict, "0.5")
+    yield Row(predict, _baseline(clips), "2")
 
 
 def cues(footage: Footage) -> Iterator[Row]:
@@ -101,12 +105,12 @@ def search(footage: Footage) -> Iterator[Row]:
 
 
 def cores(footage: Footage) -> Iterator[Row]:
-    long = [footage.clip("vtest.avi")]
+    alone = ["street, 3 min", "1080p, 1 min", "vtest.avi", "6 min"]
     for name, clips, options in (
-        ("vtest.avi", long, []),
-        ("1080p", [footage.clip("1080p")], []),
-        ("--masks, street", [footage.clip("street")], ["--masks"]),
-        ("200 clips of 1 s", footage.copies(200), []),
+        *((name, [footage.clip(name)], []) for name in alone),
+        ("--masks, street, 3 min", [footage.clip("street, 3 min")], ["--masks"]),
+        ("davis-train", footage.davis(), []),
+        ("500 clips of 1 s", footage.copies(500), []),
     ):
         two, one = (
             Call.of(title, function, "track", *clips, "-o", _fresh(), *options, on=clips)
