@@ -59,6 +59,23 @@ def test_neighbours_that_jump_on_the_spot_are_two(run):
     assert run(camera=HAND_HELD, actors=[Person([(x, 0.85)], action="jump") for x in (0.4, 0.6)]).ids == {1, 2}
 
 
+def pacing(x, step, y):
+    return [(x + step * (turn % 2), y) for turn in range(6)]
+
+
+@pytest.mark.parametrize(
+    "actors",
+    [
+        [Car(pacing(0.25, 0.06, 0.8), height=0.15), Car(pacing(0.62, -0.06, 0.8), height=0.15)],
+        [Cover(pacing(0.45, 0.06, 0.45), height=0.25), Cover(pacing(0.51, -0.06, 0.92), height=0.25)],
+        [Person([(0.45, 0.85)], action="jump", height=0.45), Person([(0.58, 0.85)], action="jump", height=0.25)],
+    ],
+    ids=["cars", "one-above-the-other", "adult-and-child"],
+)
+def test_things_that_move_to_and_fro_near_each_other_stay_two(run, actors):
+    assert {len(frame.objects) for frame in run((480, 270), 125, actors=actors).frames} == {2}
+
+
 @pytest.mark.parametrize(("size", "frames"), [((160, 120), 25), ((241, 427), 25), ((1920, 1080), 12)])
 def test_sizes_scale_with_the_picture(run, size, frames):
     result = run(size, frames, camera=HAND_HELD, actors=[Person([(0.45, 0.85), (0.45 + frames / 150, 0.85)])])

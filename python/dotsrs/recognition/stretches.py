@@ -167,7 +167,7 @@ class _Cutter:
         if frame.starts_shot:
             yield from self.finish()
         self._camera, self._frames = frame.camera @ self._camera, self._frames + 1
-        if not self._moments or frame.time - self._moments[-1].frame.time >= STEP_SECONDS:
+        if not self._moments or round(frame.time - self._moments[-1].frame.time, 6) >= STEP_SECONDS:
             self._moments.append(Moment(frame, self._camera, self._frames))
             self._fresh.append(self._moments[-1])
             self._camera, self._frames = np.eye(3), 0

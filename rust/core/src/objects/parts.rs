@@ -5,14 +5,16 @@ use super::splitting::side_by_side;
 use super::track::Track;
 use crate::geometry::Vec2;
 
-/// A track that has been apart from all others for so many seconds is a thing of its own, unless it stays on the spot.
+/// A track that has been apart from all others for so many seconds is a thing of its own.
 const INDEPENDENT: f32 = 0.4;
+/// One that stays on the spot needs longer, as a limb may swing out for that long.
+const INDEPENDENT_ON_THE_SPOT: f32 = 1.2;
 /// A track with less than this share of the area of one that it meets is swallowed.
 const SWALLOWED_SHARE: f32 = 0.15;
 /// The widest gap within one thing, in roots of its area: anywhere, and more where the part is expected.
 const GAP: f32 = 0.04;
 const EXPECTED_GAP: f32 = 0.35;
-/// The same for a whole that moves to and fro on the spot. A plain body then shows no motion between its ends.
+/// The same above or below a whole that jumps on the spot. A plain body then shows no motion between its ends.
 const SPOT_GAP: f32 = 0.8;
 /// Parts hang above one another more often than they float side by side, so a vertical gap counts this much.
 const VERTICAL: f32 = 0.5;
@@ -65,7 +67,7 @@ pub fn unite(tracks: &mut [Track], period: f32) -> Vec<Join> {
 }
 
 fn may_be_part(track: &Track, whole: &Track) -> bool {
-    track.apart <= INDEPENDENT || share_a_spot(track, whole)
+    track.apart <= INDEPENDENT || (track.apart <= INDEPENDENT_ON_THE_SPOT && share_a_spot(track, whole))
 }
 
 /// Whether neither track has got anywhere, and one of them moves to and fro.
@@ -78,12 +80,14 @@ fn share_a_spot(a: &Track, b: &Track) -> bool {
 /// The gap between what is seen of `track` and of `whole`, over the widest gap allowed; none if they are two things.
 fn distance(track: &Track, whole: &Track) -> Option<f32> {
     let (part, seen) = (track.piece.as_ref()?, whole.piece.as_ref()?);
-    let gap = part.blob.rect.gaps(&seen.blob.rect).component_mul(&Vec2::new(1.0, VERTICAL)).norm();
+    let gaps = part.blob.rect.gaps(&seen.blob.rect);
+    let gap = gaps.component_mul(&Vec2::new(1.0, VERTICAL)).norm();
     let scale = (seen.blob.area + part.blob.area).sqrt();
     if side_by_side(part, seen) {
         return None;
     }
-    if share_a_spot(track, whole) && whole.roaming.has_turned() && gap <= SPOT_GAP * scale {
+    let in_step = gaps.x == 0.0 && track.velocity.dot(&whole.velocity) >= 0.0;
+    if in_step && share_a_spot(track, whole) && whole.roaming.has_turned() && gap <= SPOT_GAP * scale {
         return Some(gap / (SPOT_GAP * scale));
     }
     if gap > (GAP + EXPECTED_GAP) * scale {
