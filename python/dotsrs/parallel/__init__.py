@@ -2,7 +2,17 @@
 
 from dotsrs.parallel.clips import map_clips
 from dotsrs.parallel.cluster import anchored, use_scheduler
-from dotsrs.parallel.progress import Progress, tick, watch
+from dotsrs.parallel.progress import Progress, check_abandoned, tick, watch
 from dotsrs.parallel.threads import limit_threads, thread_count
 
-__all__ = ["Progress", "anchored", "limit_threads", "map_clips", "thread_count", "tick", "use_scheduler", "watch"]
+__all__ = [
+    "Progress",
+    "anchored",
+    "check_abandoned",
+    "limit_threads",
+    "map_clips",
+    "thread_count",
+    "tick",
+    "use_scheduler",
+    "watch",
+]

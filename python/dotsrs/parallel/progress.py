@@ -13,8 +13,11 @@ from dotsrs.parallel.context import setting
 STOP_SECONDS = 0.5
 """How long abandoned work is given to tidy up."""
 
-Listener = Callable[[float, int], object]
-"""Takes the share of a clip that is done and the frames since its last call. It may raise `CancelledError`."""
+Listener = Callable[[float | None, int], object]
+"""Takes the share of a clip that is done, or None for no news, and the frames since its last call.
+
+It may raise `CancelledError`.
+"""
 
 
 @dataclass
@@ -46,7 +49,12 @@ def tick(frames: int, expected: int | None) -> None:
     report(min(frames / expected, 0.99) if expected else 0.0, 1)
 
 
-def report(share: float, frames: int) -> None:
+def check_abandoned() -> None:
+    """Call this in a long loop that does not `tick`. It raises once the work is abandoned, and shows nothing."""
+    report(None, 0)
+
+
+def report(share: float | None, frames: int) -> None:
     _listener.get()(share, frames)
 
 
@@ -90,10 +98,12 @@ class Run:
             self._abandoned = True
             self._changed.wait_for(lambda: not self._progress._running, STOP_SECONDS)
 
-    def _note(self, share: float, frames: int) -> None:
+    def _note(self, share: float | None, frames: int) -> None:
+        if self._abandoned:
+            raise CancelledError
+        if share is None:
+            return
         with self._changed:
-            if self._abandoned:
-                raise CancelledError
             self._progress._running[threading.get_ident()] = share
             self._progress.frames += frames
             self._watcher(self._progress)

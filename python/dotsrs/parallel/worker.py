@@ -102,9 +102,10 @@ class _Parent:
     def __init__(self) -> None:
         self._answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints is no answer
-        self._frames, self._due = 0, 0.0
+        self._share, self._frames, self._due = 0.0, 0, 0.0
 
     def answer(self, work: Callable[[Any], object], item: object) -> None:
+        self._share = 0.0
         try:
             result = work(item)
         except Exception as error:
@@ -113,10 +114,11 @@ class _Parent:
         else:
             self.send("result", result)
 
-    def report(self, share: float, frames: int) -> None:
+    def report(self, share: float | None, frames: int) -> None:
+        self._share = self._share if share is None else share
         self._frames += frames
         if time.monotonic() >= self._due:
-            self.send("progress", (share, self._frames))
+            self.send("progress", (self._share, self._frames))
             self._frames, self._due = 0, time.monotonic() + REPORT_SECONDS
 
     def put_nowait(self, record: logging.LogRecord) -> None:

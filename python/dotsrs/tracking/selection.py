@@ -11,6 +11,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from dotsrs import parallel
 from dotsrs.arrays import Bools, Size
 from dotsrs.errors import ArgumentError, DamagedVideoError
 from dotsrs.frames import Dots, Frame
@@ -92,6 +93,7 @@ def _lasting(frames: Iterable[Frame], duration: float, reopen: Reopen | None) ->
 
     def release(now: float) -> Generator[Frame]:
         while waiting and all(stay.lasted or stay.is_over(now) for stay in waiting[0]):
+            parallel.check_abandoned()
             yield _keeping(backlog.pop(), np.array([stay.lasted for stay in waiting.popleft()], bool))
 
     with closing(backlog):

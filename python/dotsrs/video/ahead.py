@@ -1,14 +1,18 @@
 """Reading on a background thread, so that decoding overlaps the work on the pictures."""
 
+import atexit
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import suppress
 from contextvars import copy_context
 from typing import TypeVar
+from weakref import WeakSet
 
+from dotsrs.parallel.progress import check_abandoned, listening
 from dotsrs.video import limits
 from dotsrs.video.feed import Pictures, Unreadable
 from dotsrs.video.picture import Picture
@@ -21,6 +25,8 @@ _POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait
 _JOIN_SECONDS = 0.5  # a thread that waits on the network is left to its own timeout
 
 T = TypeVar("T")
+
+_open: WeakSet["Ahead"] = WeakSet()
 
 
 class Ahead:
@@ -39,13 +45,16 @@ class Ahead:
         self._process = os.getpid()
         self._thread = threading.Thread(target=self._fill, args=(pictures,), name="dotsrs-reader", daemon=True)
         self._thread.start()
+        _open.add(self)
 
     def __next__(self) -> Picture:
         if os.getpid() != self._process:
             raise Unreadable("it was opened in another process")
         with self._changed:
             while not (self._queue or self._ending or self._closed.is_set()):
+                check_abandoned()
                 self._changed.wait(_POLL_SECONDS)
+            check_abandoned()
             if not self._queue:
                 raise self._ending or StopIteration
             self._changed.notify_all()
@@ -61,11 +70,16 @@ class Ahead:
         if threading.current_thread() is not self._thread:  # the garbage collector runs on any thread
             self._thread.join(_JOIN_SECONDS)
 
+    def _stop_if_closed(self, share: float | None, frames: int) -> None:
+        if self._closed.is_set():
+            raise CancelledError
+
     def _fill(self, pictures: Pictures) -> None:
         ending: BaseException = StopIteration()
         try:
-            for picture in pictures:
-                self._put(picture)
+            with suppress(CancelledError), listening(self._stop_if_closed):
+                for picture in pictures:
+                    self._put(picture)
         except BaseException as error:  # raised again on the consumer's thread
             ending = error
         with self._changed:
@@ -82,6 +96,13 @@ class Ahead:
                 self._changed.notify_all()
 
 
+@atexit.register
+def _close_all() -> None:
+    """No thread may be decoding when Python ends."""
+    for ahead in list(_open):
+        ahead.close()
+
+
 def interruptibly(call: Callable[[], T]) -> T:
     """Make a call that blocks in C code in such a way that Ctrl-C ends the wait for it."""
     outcome: Future[T] = Future()
@@ -95,6 +116,7 @@ def interruptibly(call: Callable[[], T]) -> T:
     since = time.monotonic()
     threading.Thread(target=copy_context().run, args=(run,), name="dotsrs-opener", daemon=True).start()
     while not wait([outcome], _POLL_SECONDS).done:
+        check_abandoned()
         if time.monotonic() - since > limits.STALL_SECONDS:
             raise Unreadable(limits.stalled())
     return outcome.result()

@@ -105,6 +105,7 @@ class _Decoder:
         broken: list[VideoPacket] = []
         try:
             for packet in self.container.demux():
+                parallel.check_abandoned()  # packets that are skipped, or decoded and left out, never `tick`
                 if self._remote and time.monotonic() - self._waiting_since > limits.STALL_SECONDS:
                     raise TimeoutError  # sound or noise still comes, but no picture
                 ending.note(packet)

@@ -76,6 +76,7 @@ class Video:
         if kind.CAN_STALL or (parallel.thread_count() > 1 and feed.frames != 1):
             self._pictures = Ahead(self._pictures, closed, live_rate=self.given_rate if feed.live else None)
         self._close = weakref.finalize(self, self._pictures.close)
+        self._close.atexit = False  # another thread may then be reading
 
     def __iter__(self) -> Self:
         return self
