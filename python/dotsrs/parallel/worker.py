@@ -11,18 +11,25 @@ import subprocess
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from logging.handlers import QueueHandler
 from typing import IO, Any
 
 from dotsrs.parallel import progress, threads
 
 REPORT_SECONDS = 0.05
+EXIT_SECONDS = 5.0
+"""How long a worker that no longer answers is given to end with a status of its own."""
 
 # Ctrl-C reaches the worker too, but it is for the parent to say when work ends.
-_PROGRAM = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); from {__name__} import serve; serve()"
+# The parent's path comes late, so that no file beside the user's script stands in for one of Python's own.
+_PROGRAM = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "import concurrent.futures, logging.handlers, subprocess, sys; sys.path[:] = sys.argv[1:]; "
+    f"from {__name__} import serve; serve()"
+)
 
 _log = logging.getLogger("dotsrs")
 
@@ -36,10 +43,12 @@ class Worker:
 
     def __init__(self, share: int) -> None:
         self._share = share
-        environment = os.environ | threads.capped_environment(share)
-        environment["PYTHONPATH"] = os.pathsep.join(map(str, sys.path))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
+            env=os.environ | threads.capped_environment(share),
         )
         assert self._process.stdin
         assert self._process.stdout
@@ -51,23 +60,22 @@ class Worker:
 
     def __call__(self, item: object) -> Any:
         """The result of the work on `item`. Its progress, log and exceptions arrive as if it ran here."""
-        try:
+        with self._talking():
             _send(self._requests, item)
+        try:
             while True:
-                kind, content = pickle.load(self._answers)
+                with self._talking():
+                    kind, content = pickle.load(self._answers)
                 if kind == "progress":
                     progress.report(*content)
                 elif kind == "log":
                     logging.getLogger(content.name).handle(content)
                 else:
                     break
-        except CancelledError:
+        except Exception:  # nobody waits for this result any more
             self._hang_up()
             self._process.wait()
             raise
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.close()
-            raise Lost(f"the process that worked on it ended with the status {self._process.returncode}") from None
         if kind == "exception":
             raise content
         return content
@@ -76,6 +84,17 @@ class Worker:
         self._process.kill()
         self._process.wait()
         self._hang_up()
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            self._hang_up()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(EXIT_SECONDS)
+            self.close()
+            raise Lost(f"the process that worked on it ended with the status {self._process.returncode}") from None
 
     def _hang_up(self) -> None:
         self._answers.close()
