@@ -1,11 +1,10 @@
-"""The work on one clip of a batch. It runs on a thread here, or on a cluster's worker."""
+"""The work on one clip of a batch. It runs in this process, in a worker process or on a cluster."""
 
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,7 +19,7 @@ from dotsrs.export.writer import Footage
 from dotsrs.frames import Frame
 from dotsrs.origin import is_live, origin_of
 from dotsrs.tracking import track
-from dotsrs.video import Source, read
+from dotsrs.video import Source
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +47,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Job:
-    """A clip and its folder. `name` is the source as the user gave it, without a password."""
+    """A clip and its folder, by absolute paths. `name` is the source as the user gave it, without a password."""
 
     source: Source = field(repr=False)
     name: str
@@ -117,9 +116,7 @@ class Recipe:
         with track(job.source, pictures=pictures, **self.options) as tracking, destination as folder:
             video, live = tracking.video, is_live(job.source)
             _log.debug("%s: %dx%d at %.4g frames a second, into %s", job.name, *video.size, video.rate, job.folder)
-            reopen = partial(read, job.source, start=self.options["start"], end=self.options["end"])
-            skips = not live and self.options["every"] > 1
-            footage = Footage(video.size, video.given_rate, live, reopen if skips else None)
+            footage = Footage(video.size, video.given_rate, live, video.reopen if self.options["every"] > 1 else None)
             frames = tracking if self.annotate is None else self.annotate(tracking)
             return write_result(frames, footage, folder, outputs, {"source": job.name, "rate": video.rate})
 

@@ -1,14 +1,16 @@
 """`track_batch`: from inputs and settings to a job for each clip."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import dotsrs
 from dotsrs import parallel
+from dotsrs.batch.folder import ResultFolder
 from dotsrs.batch.job import Annotator, Job, Outcome, Recipe
 from dotsrs.batch.places import place
 from dotsrs.batch.report import write_track_report
@@ -19,7 +21,7 @@ from dotsrs.reports.page import check_page_path
 from dotsrs.storage import FilePath, check_writable
 from dotsrs.tracking.motion import check_segments
 from dotsrs.tracking.selection import Regions, Selection
-from dotsrs.video import Source, Time, find_clips, source_name
+from dotsrs.video import Source, Time, find_clips, pinned, source_name
 from dotsrs.video.span import Span
 
 
@@ -64,6 +66,7 @@ def track_batch(
     check_writable(output, folder=True)
     if report is not None:
         check_page_path(report)
+        report = Path(report).absolute()
     paged = report is not None
     wanted = {"tracks": True, "masks": masks, "video": video or paged, "clips": clips, "thumbnails": paged}
     wanted |= dict.fromkeys(_formats(format), True)
@@ -74,7 +77,7 @@ def track_batch(
     found = find_clips(inputs, exclude=output)  # type: ignore[arg-type]
     folders = place(found, Path(output))
     jobs = [
-        Job(parallel.anchored(clip.source), source_name(clip.source), parallel.anchored(folder))
+        Job(pinned(clip.source), source_name(clip.source), folder.absolute())
         for clip, folder in zip(found, folders, strict=True)
     ]
     live = sum(is_live(clip.source) for clip in found)
@@ -82,17 +85,28 @@ def track_batch(
     try:
         with closing(parallel.map_clips(recipe, jobs, live=live)) as results:
             for result, job, folder in zip(results, jobs, folders, strict=True):
-                outcome = job.failed(str(result)) if isinstance(result, DotsrsError) else result
-                outcomes.append(replace(outcome, folder=folder))
+                outcomes.append(_failed(job, result) if isinstance(result, DotsrsError) else result)
                 if on_outcome:
-                    on_outcome(outcomes[-1])
+                    on_outcome(_as_given(outcomes[-1], folder))
     except KeyboardInterrupt:
         if live and report is not None:  # it is the usual end of a live source, and no rerun could make the page
             write_track_report(report, [*outcomes, *map(recipe.interrupted, jobs[len(outcomes) :])])
         raise
     if report is not None:
         write_track_report(report, outcomes)
-    return outcomes
+    return list(map(_as_given, outcomes, folders))
+
+
+def _failed(job: Job, error: DotsrsError) -> Outcome:
+    with suppress(OSError, DotsrsError):
+        ResultFolder(job.folder).recover()  # a worker that was killed leaves its draft
+    return job.failed(str(error))
+
+
+def _as_given(outcome: Outcome, folder: Path) -> Outcome:
+    """With its folder spelled as the caller spelled it."""
+    error = outcome.error and outcome.error.replace(f": {outcome.folder}{os.sep}", f": {folder}{os.sep}")
+    return replace(outcome, folder=folder, error=error)
 
 
 def _formats(wishes: str | Iterable[str]) -> list[str]:

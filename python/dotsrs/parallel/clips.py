@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from dotsrs.errors import DotsrsError, VideoError, is_out_of_memory
-from dotsrs.parallel import cluster, threads
+from dotsrs.parallel import cluster, paths, threads
 from dotsrs.parallel.crew import Crew
 from dotsrs.parallel.progress import Run
 from dotsrs.parallel.worker import Lost
@@ -21,12 +21,13 @@ def map_clips(work: Callable[[T], R], inputs: Iterable[T], *, live: int = 0) -> 
     """Do `work` on each input, one to a core, and give the results in the inputs' order.
 
     A `DotsrsError` from one input is given as its result, and the others go on. Closing the iterator stops the work.
-    `work`, inputs and results must pickle. For a cluster, paths other than the inputs must be `anchored`.
+    `work`, inputs and results must pickle, but any path-like input will do. For a cluster, paths other than the inputs
+    must be `anchored`.
 
     Args:
         live: how many inputs are sources that never end. They all run at once, and all work stays in this process.
     """
-    items = list(inputs)
+    items: list[Any] = list(map(paths.plain, inputs))
     run = Run(len(items))
     if cluster.client.get() is not None and items:
         return _on_cluster(run, partial(_attempt, work), list(map(cluster.anchored, items)))
@@ -44,7 +45,8 @@ def _here(run: Run, work: Callable[[T], R], items: list[T], live: int) -> Genera
     cores = threads.thread_count()
     at_once = max(1, min(len(items), max(cores, live + 1)))
     share = max(1, cores // at_once)
-    crew = Crew(partial(_attempt_within, share, work), at_once, share, processes=not live)
+    processes = not (live or any(map(paths.is_private, items)))
+    crew = Crew(partial(_attempt_within, share, work), at_once, share, processes=processes)
 
     def attempt(item: T) -> R | DotsrsError:
         try:

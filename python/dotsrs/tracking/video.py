@@ -3,13 +3,11 @@
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from typing import Self
 
 from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError
 from dotsrs.frames import Frame
-from dotsrs.origin import is_live
 from dotsrs.tracking.motion import MotionMeter, Moved, Shrunk, check_segments, working_size
 from dotsrs.tracking.objects import FrameMaker
 from dotsrs.tracking.selection import Regions, Selection
@@ -68,8 +66,8 @@ def track(
     maker = FrameMaker(
         source.size, source.given_rate, look_ahead=not source.live, segments=segments, masks=masks, pictures=pictures
     )
-    reopen = None if is_live(video) else partial(read, video, start=start, end=end)
-    return Tracking(source, selection.apply(_frames(source, MotionMeter(source.size, segments), maker), reopen))
+    frames = _frames(source, MotionMeter(source.size, segments), maker)
+    return Tracking(source, selection.apply(frames, source.reopen))
 
 
 class Tracking:

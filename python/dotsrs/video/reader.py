@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from threading import Event
@@ -12,10 +13,11 @@ import av
 
 from dotsrs import parallel
 from dotsrs.errors import DamagedVideoError, VideoError
+from dotsrs.parallel.paths import Pinned
 from dotsrs.video.ahead import Ahead, interruptibly
 from dotsrs.video.feed import Feed, Pictures, Source, Unreadable
 from dotsrs.video.picture import Picture
-from dotsrs.video.sources import kind_of
+from dotsrs.video.sources import kind_of, pinned
 from dotsrs.video.span import Span, Time
 
 Prepare = Callable[[Picture], object]
@@ -57,11 +59,13 @@ class Video:
         given_rate: about how many of them are given.
         expected_frames: about how many pictures will come, if that is known.
         live: whether pictures are dropped when the consumer falls behind.
+        reopen: opens the same stretch again with all its pictures; None for a URL or a camera.
     """
 
     def __init__(self, source: Source, span: Span, prepare: Prepare | None = None) -> None:
-        kind = kind_of(source)
-        self.name = kind.name(source)
+        kind, source = kind_of(source), pinned(source)
+        self.name = source.name if isinstance(source, Pinned) else kind.name(source)
+        self.reopen = None if kind.CAN_STALL else partial(Video, source, replace(span, every=1, interval=0))
 
         def begin() -> tuple[Feed, Picture]:
             feed = kind.open_feed(source, span)

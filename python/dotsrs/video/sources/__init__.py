@@ -1,8 +1,11 @@
 """The kinds of source. A new one is a module with the names of `Kind`, and a line in `_KINDS`."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Protocol
 
 from dotsrs.errors import ArgumentError
+from dotsrs.parallel.paths import Pinned
 from dotsrs.video.feed import Feed, Source
 from dotsrs.video.sources import camera, file, folder, still, stream
 from dotsrs.video.span import Span
@@ -37,6 +40,14 @@ def kind_of(source: Source) -> Kind:
     if source == "":
         raise ArgumentError("the name of a video is empty")
     return next(kind for kind in _KINDS if kind.accepts(source))
+
+
+def pinned(source: Source) -> Source:
+    """A source that stays the same when the current folder changes. A `Video` of it keeps the given name."""
+    if not (isinstance(source, Pinned) or kind_of(source).CAN_STALL):
+        with suppress(OSError):  # the current folder is gone, which reading reports
+            return Pinned(str(Path(source_name(source)).absolute()), source_name(source))
+    return source
 
 
 def source_name(source: Source) -> str:
