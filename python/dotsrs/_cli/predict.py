@@ -1,6 +1,7 @@
 """`dotsrs predict`."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -28,8 +29,8 @@ def predict(
 
     model = Model.load(model_path)
     sources, failed = [clip.source for clip in find_clips(inputs)], 0
-    with console.progress("Predicting"):
-        for source, clip in zip(sources, predict_each(model, sources), strict=True):
+    with console.progress("Predicting"), closing(predict_each(model, sources)) as clips:
+        for source, clip in zip(sources, clips, strict=True):
             name = source_name(source)
             record: dict[str, object] = {"video": name, "label": None, "probabilities": {}}
             if isinstance(clip, DotsrsError):

@@ -1,6 +1,7 @@
 """What `train` and `evaluate` share."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -28,8 +29,8 @@ def described(examples: Sequence["Example"], cues: str) -> tuple["Labelled", int
     from dotsrs.recognition.descriptions import describe_each
 
     clips, failed = [], 0
-    with console.progress("Tracking"):
-        for example, clip in zip(examples, describe_each([example.path for example in examples], cues), strict=True):
+    with console.progress("Tracking"), closing(describe_each([example.path for example in examples], cues)) as results:
+        for example, clip in zip(examples, results, strict=True):
             if not isinstance(clip, DotsrsError):
                 clips.append((example, clip))
             if fault := str(clip) if isinstance(clip, DotsrsError) else clip.fault:

@@ -1,11 +1,13 @@
 """`map_clips`: the same work on each of many clips."""
 
+import atexit
 import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from dotsrs.errors import DotsrsError, VideoError, is_out_of_memory
 from dotsrs.parallel import cluster, paths, threads
@@ -15,6 +17,8 @@ from dotsrs.parallel.worker import Lost
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_open: WeakKeyDictionary[Generator[Any], Run] = WeakKeyDictionary()
 
 
 def map_clips(work: Callable[[T], R], inputs: Iterable[T], *, live: int = 0) -> Generator[R | DotsrsError]:
@@ -31,7 +35,27 @@ def map_clips(work: Callable[[T], R], inputs: Iterable[T], *, live: int = 0) -> 
     run = Run(len(items))
     if cluster.client.get() is not None and items:
         return _on_cluster(run, partial(_attempt, work), list(map(cluster.anchored, items)))
-    return _here(run, work, items, live)
+    results = _here(run, work, items, live)
+    _open[results] = run
+    _close_at_exit()
+    return results
+
+
+@cache
+def _close_at_exit() -> None:
+    """Not on import: the last to register runs first, and a clip must be abandoned before its video is closed."""
+    atexit.register(_close_all)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_open.clear)
+
+
+def _close_all() -> None:
+    """Any later, Python would have halted the threads, and with the workers' pipes in their hands."""
+    for results, run in list(_open.items()):
+        if results.gi_running:  # type: ignore[attr-defined]
+            run.abandon()
+        else:
+            results.close()
 
 
 def _on_cluster(run: Run, work: Callable[[T], R], items: list[T]) -> Generator[R]:
