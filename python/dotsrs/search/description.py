@@ -43,7 +43,7 @@ class Description:
     @property
     def name(self) -> str:
         """The path as it was given if, from the current folder, that leads to the clip; else the absolute one."""
-        return self.given if self.given and _anchored(self.given) == self.path else self.path
+        return self.given if self.given and _in_real_folder(self.given) == self.path else self.path
 
     def having(self, **values: Any) -> Self:
         """A changed copy; or itself if nothing changes, which tells a save or a search that it has nothing to redo."""
@@ -74,10 +74,10 @@ def describe(clip: FilePath | Image, filter: Filter = "motion") -> Description:
 
 def absolute(clip: FilePath) -> str:
     """The name under which an index knows a clip. A link keeps its own."""
-    return _anchored(source_name(clip))
+    return _in_real_folder(source_name(clip))
 
 
-def _anchored(name: str) -> str:
+def _in_real_folder(name: str) -> str:
     path = Path(name).absolute()
     return os.fspath(path.parent.resolve() / path.name if path.name != ".." else path.resolve())
 
