@@ -2,10 +2,11 @@ import importlib
 import logging
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 
 import cv2
@@ -14,6 +15,8 @@ import pytest
 
 import dotsrs
 from dotsrs import parallel
+from dotsrs.parallel.crew import Crew
+from dotsrs.parallel.worker import Worker
 
 JOBS = """
 import logging, os, threading, time
@@ -63,6 +66,9 @@ def chatter(folder):
 def crash(folder):
     os._exit(7)
 
+def unpicklable(folder):
+    return lambda: None
+
 def divide(folder):
     return 1 / 0
 
@@ -103,6 +109,27 @@ def in_a_worker(jobs, marks):
         return result
 
     return run
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """What workers were sent, but for their work. Jobs wait for them, where a short one would end without them."""
+    items, enter, call = [], Crew.__enter__, Worker.__call__
+
+    def enter_when_ready(crew):
+        enter(crew)
+        for member in [crew._idle.get(timeout=60) for _ in range(crew._size)]:
+            crew._idle.put(member)
+        return crew
+
+    def noting(worker, item):
+        items.extend([] if isinstance(item, tuple) else [item])
+        return call(worker, item)
+
+    monkeypatch.setattr(Crew, "__enter__", enter_when_ready)
+    monkeypatch.setattr(Worker, "__call__", noting)
+    with parallel.limit_threads(2):
+        yield items
 
 
 def wait_for(path):
@@ -190,12 +217,104 @@ def test_a_worker_does_not_outlive_its_parent(jobs, marks, tmp_path):
     assert (marks / "tidied").exists()
 
 
-def test_results_are_the_same_at_any_thread_count(walk, tmp_path):
+def test_results_are_the_same_at_any_thread_count(walk, tmp_path, sent):
     for threads in (1, 2, 5):
         with parallel.limit_threads(threads):
             dotsrs.track_batch([walk, walk], tmp_path / str(threads), masks=True, video=True, format="coco")
     for name in ("tracks.jsonl", "coco.json", "overlay.mp4"):
         assert len({path.read_bytes() for path in tmp_path.rglob(name)}) == 1
+    assert len(sent) == 2
+
+
+def test_a_worker_predicts_the_same(demo, cli, sent):
+    ending = cli("predict", demo / "things.model", *[demo / "unknown.mp4"] * 2, "--json")
+    here, there = ending.out.splitlines()
+    assert (ending.status, here, len(sent)) == (0, there, 1)
+
+
+def test_any_path_like_input_reaches_a_worker(tmp_path, sent):
+    (tmp_path / "a.mp4").write_text("abc")
+    assert list(parallel.map_clips(os.path.getsize, list(os.scandir(tmp_path)) * 2)) == [3, 3]
+    assert len(sent) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/fd")
+def test_a_path_to_an_open_file_stays_in_this_process(walk, tmp_path, sent):
+    with walk.open("rb") as file:
+        outcomes = dotsrs.track_batch([f"/dev/fd/{file.fileno()}"] * 2, tmp_path, end=0.2)
+    assert [outcome.status for outcome in outcomes] == ["done"] * 2
+
+
+def test_a_worker_starts_beside_files_with_pythons_own_names(tmp_path, monkeypatch, sent):
+    for name in ("sitecustomize.py", "signal.py"):
+        (tmp_path / name).write_text("import os; os._exit(3)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert (list(parallel.map_clips(abs, [-1, -2])), len(sent)) == ([1, 2], 1)
+
+
+def test_a_python_error_that_ends_a_worker_shows_in_its_status(jobs, in_a_worker):
+    assert str(in_a_worker(jobs.unpicklable)).endswith("the status 1")
+
+
+def test_a_watchers_error_is_not_a_lost_worker(jobs, in_a_worker):
+    raised = []
+
+    def watcher(progress):
+        if progress.frames and not raised:
+            raised.append(ValueError("mine"))
+            raise raised[0]
+
+    with parallel.watch(watcher), pytest.raises(ValueError, match="mine"):
+        in_a_worker(jobs.chatter)
+
+
+def test_work_that_is_left_open_ends_with_python(jobs, marks, tmp_path):
+    program = f"""if True:
+        import functools, os, time, jobs
+        os.environ["PARENT"] = str(os.getpid())
+        jobs.cv2.setNumThreads(2)
+        left = jobs.parallel.map_clips(functools.partial(jobs.together, {str(marks)!r}, jobs.for_ever), range(2))
+        next(left)
+        while not os.path.exists({str(marks / "begun")!r}):
+            time.sleep(0.005)"""
+    ending = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, timeout=60)
+    assert (ending.returncode, ending.stderr) == (0, b"")
+    assert (marks / "tidied").exists()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_reading_stops_once_it_is_abandoned_though_it_gives_no_frame(walk, threads):
+    def abandoned(share, frames):
+        assert share is None  # the progress that is shown stays
+        raise CancelledError
+
+    with (
+        parallel.limit_threads(threads),
+        dotsrs.video.read(walk, start=1) as video,
+        parallel.progress.listening(abandoned),
+        pytest.raises(CancelledError),
+    ):
+        next(video)
+
+
+def test_a_job_keeps_its_paths_when_the_folder_changes(walk, tmp_path, monkeypatch):
+    monkeypatch.setattr("dotsrs.tracking.backlog.WHOLE_PIXELS", 0)
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(walk, "a.mp4")
+    (tmp_path / "other").mkdir()
+    frames = dotsrs.track("a.mp4", pictures=True, min_duration=0.5)
+    with parallel.limit_threads(1):
+        first, second, missing = dotsrs.track_batch(
+            ["a.mp4", "a.mp4", "b.mp4"],
+            "runs",
+            end=0.2,
+            report="r.html",
+            on_outcome=lambda _: os.chdir(tmp_path / "other"),
+        )
+    assert (str(first.folder.parent), second.summary["source"]) == ("runs", "a.mp4")
+    assert missing.error == "b.mp4: no such file or folder"
+    assert (len(list(tmp_path.glob("runs/*/summary.json"))), list(tmp_path.glob("other/*"))) == (2, [])
+    assert [frame.picture.index for frame in frames] == list(range(30))
 
 
 def test_batches_run_on_the_users_threads(walk, tmp_path):
