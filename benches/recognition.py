@@ -1,6 +1,6 @@
 """The figures of docs/recognition.md.
 
-python benches/recognition.py accuracy [SET...]    each model's rates; every clip is tracked once
+python benches/recognition.py accuracy [SET...]    each model's rates
 python benches/recognition.py svm                  the SVM's decision beside scikit-learn's
 """
 
@@ -17,29 +17,20 @@ from dotsrs.recognition import cross_validate, describe
 from dotsrs.recognition.classifiers import SVM_COST, Svm
 
 SETS = ["weizmann-silhouettes", "ucf9", "categories"]
-MODELS = [
-    "motion",
-    "bag-of-parts",
-    "bag-of-compositions",
-    "shape",
-    "appearance",
-    "shape,appearance",
-    "dynamics",
-    "default",
-]
-PRETRAINED = ["default,embedding"] if find_spec("huggingface_hub") else []
+PAPERS_MODELS = ["bag-of-parts", "motion", "bag-of-compositions", "shape", "appearance", "shape,appearance"]
+OUR_MODELS = ["dynamics", "default", *(["default,embedding"] if find_spec("huggingface_hub") else [])]
 
 
 def accuracy(sets: list[str]) -> None:
-    models = MODELS + PRETRAINED
     for name in sets:
         examples = load_dataset(DATA / name / "labels.csv")
-        clips = describe([example.path for example in examples], ",".join(models))
-        print(f"\n{name}: nothing moves in {sum(not clip.moves for clip in clips)} of {len(clips)} clips")
-        print("| cues | per video | per frame |\n|---|---|---|")
-        for cues in reversed(models):
-            result = cross_validate(list(zip(examples, clips, strict=True)), cues)
-            print(f"| `{cues}` | {result.per_video:.3f} | {result.per_frame:.3f} |", flush=True)
+        print(f"\n| cues, {name} | per video | per frame | clips with no label |\n|---|---|---|---|")
+        for models in (OUR_MODELS, PAPERS_MODELS):  # apart, as the paper's have more frames tracked
+            clips = describe([example.path for example in examples], ",".join(models))
+            still = sum(not clip.moves for clip in clips)
+            for cues in models:
+                result = cross_validate(list(zip(examples, clips, strict=True)), cues)
+                print(f"| `{cues}` | {result.per_video:.3f} | {result.per_frame:.3f} | {still} |", flush=True)
 
 
 def svm(_: list[str]) -> None:

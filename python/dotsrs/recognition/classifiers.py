@@ -1,6 +1,7 @@
 """The classifiers of cues. scikit-learn fits them; they are kept as plain arrays and decide by matrix products.
 
 Each turns a glimpse's rows into evidence, which may be averaged over a clip or a track, and evidence into scores.
+An SVM's rows are unrelated things, so it scores each and averages those; a ridge's are averaged first.
 """
 
 from dataclasses import dataclass

@@ -23,11 +23,13 @@ class Cue(ABC):
 
     Attributes:
         every: it looks at one glimpse in this many, a power of two.
+        needs_all_frames: whether it suffers if only the moments are tracked, as the paper's cues do.
         doubt: the nats of held-out likelihood that each unit of its weight must earn, beside other cues.
     """
 
     classifier: ClassVar[type[Classifier]] = Svm
     every: ClassVar[int] = 1
+    needs_all_frames: ClassVar[bool] = False
     doubt: ClassVar[float] = 0
 
     @abstractmethod

@@ -24,7 +24,7 @@ from dotsrs.recognition.stretches import STEP_SECONDS, cut
 from dotsrs.recognition.subjects import of_most_prominent
 from dotsrs.tracking import track
 from dotsrs.tracking.motion import working_size
-from dotsrs.video import Source, read, source_name
+from dotsrs.video import Source, pinned, read, source_name
 
 MOST_GLIMPSES = 32
 """Of a longer clip, every second glimpse is kept, then every fourth, and so on."""
@@ -88,7 +88,7 @@ def describe(videos: Clips, cues: Names = None) -> list[Description]:
     if isinstance(videos, str | os.PathLike | Description):
         raise ArgumentError("videos must be a list of clips, not one clip")
     clips, names = list(videos), names_of(cues)
-    keys = list(map(_identity, clips))
+    keys = [(identity, _need_all_frames(names)) if identity else None for identity in map(_identity, clips)]
     with _remembering:
         known = [
             clip if isinstance(clip, Description) else _remembered.get(key)
@@ -117,7 +117,7 @@ def describe_each(videos: Iterable[Source], cues: Names = None) -> Generator[Des
     names = names_of(cues)
     for name in names:
         cue_of(name)  # so that a network which cannot be loaded fails once, and at once
-    return parallel.map_clips(partial(describe_video, names), videos)
+    return parallel.map_clips(partial(describe_video, names), map(pinned, videos))
 
 
 def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> Description:
@@ -144,9 +144,13 @@ def describe_video(cues: tuple[str, ...], video: Source) -> Description:
         if source.live:
             raise VideoError(f"{source.name}: a live source has no end and so no one label; use track --model")
     # Frames between the moments help the tracker through fast pans. In small video they would double the time.
-    is_small = working_size(source.size) == source.size
-    with track(video, pictures=True, interval=STEP_SECONDS if is_small else STEP_SECONDS / 2) as frames:
+    only_moments = working_size(source.size) == source.size and not _need_all_frames(cues)
+    with track(video, pictures=True, interval=STEP_SECONDS if only_moments else STEP_SECONDS / 2) as frames:
         return describe_frames(source.name, frames, cues)
+
+
+def _need_all_frames(cues: Iterable[str]) -> bool:
+    return any(cue_of(name).needs_all_frames for name in cues)
 
 
 def _identity(clip: Source | Description) -> tuple[object, ...] | None:

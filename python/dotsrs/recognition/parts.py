@@ -29,6 +29,8 @@ def spread(dots: Dots, most: int) -> Dots:
 class PartsCue(Cue):
     """A cue whose first feature is the localized feature histograms of points, with a codebook of them."""
 
+    needs_all_frames = True
+
     def learn(self, samples: Sequence[Features], rng: Generator) -> Codebook:
         rows = words.sample([features[0].astype(np.float32) for features in samples], WORDS, rng)
         return {"words": words.learn(rows, WORDS, rng)}

@@ -9,7 +9,7 @@ from dotsrs.arrays import Doubles
 from dotsrs.errors import DotsrsError
 from dotsrs.recognition.descriptions import describe_video
 from dotsrs.recognition.model import Label, Model
-from dotsrs.video import Source
+from dotsrs.video import Source, pinned
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Prediction:
 
 def predict_each(model: Model, videos: Iterable[Source]) -> Generator[Prediction | DotsrsError]:
     """Each clip's prediction as it is ready, in order, or else the error that the clip gave."""
-    return parallel.map_clips(partial(_predict, model), videos)
+    return parallel.map_clips(partial(_predict, model), map(pinned, videos))
 
 
 def _predict(model: Model, video: Source) -> Prediction:

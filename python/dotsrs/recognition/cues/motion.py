@@ -14,6 +14,8 @@ SPEED_GAIN = 0.3
 
 
 class Motion(Cue):
+    needs_all_frames = True
+
     def measure(self, glimpse: Glimpse) -> Features:
         compositions = glimpse.own(glimpse.frame.compositions)
         some = spread(compositions, MOST_COMPOSITIONS)

@@ -10,6 +10,8 @@ CELLS = 30
 
 
 class Shape(Cue):
+    needs_all_frames = True
+
     def measure(self, glimpse: Glimpse) -> Features:
         grid = _native.distance_grid(glimpse.shifts(glimpse.own(glimpse.frame.compositions)), CELLS)
         return (grid.reshape(1, -1).astype(np.float16),)
