@@ -143,6 +143,12 @@ def test_the_camera_and_the_light_are_not_motion(scene, tmp_path):
     assert not describe([Scene((240, 136), 40, **scene).write(tmp_path / "empty.mp4")], "travel")[0].moves
 
 
+def test_what_was_described_earlier_does_not_change_a_description(unseen, tmp_path):
+    video = shutil.copy(unseen[0], tmp_path)
+    frames = [describe([video], cues)[0].frames for cues in ("shape,travel", "travel", "shape")]
+    assert frames == [22, 11, 22]
+
+
 def test_a_glitch_is_not_motion(make_frame):
     spotted = Picture.from_array(np.pad(np.full((9, 9), 255, np.uint8), [(50, 61), (70, 81)], constant_values=100))
     frames = (make_frame(index, **{"picture": spotted} if index == 9 else {}) for index in range(30))
