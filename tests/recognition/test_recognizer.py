@@ -2,6 +2,7 @@ import shutil
 import weakref
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def tracked(monkeypatch):
     """The videos that are tracked during a test."""
     videos = []
     monkeypatch.setattr(
-        descriptions, "track", lambda video, **options: videos.append(video) or dotsrs.track(video, **options)
+        descriptions, "track", lambda video, **options: videos.append(Path(video)) or dotsrs.track(video, **options)
     )
     with limit_threads(1):  # so that no worker process does it unseen
         yield videos
@@ -146,7 +147,7 @@ def test_the_camera_and_the_light_are_not_motion(scene, tmp_path):
 def test_what_was_described_earlier_does_not_change_a_description(unseen, tmp_path):
     video = shutil.copy(unseen[0], tmp_path)
     frames = [describe([video], cues)[0].frames for cues in ("shape,travel", "travel", "shape")]
-    assert frames == [22, 11, 22]
+    assert frames == [21, 11, 21]
 
 
 def test_a_glitch_is_not_motion(make_frame):

@@ -23,6 +23,8 @@ MOST_CLIPS = 10_000
 MOST_ROWS = 2400
 """A classifier's time grows with the square of its rows, so clips share this many; each gives one at least."""
 CODEBOOK_GLIMPSES = 400
+CUES_AT_ONCE = 2
+"""Each takes some 400 MB while it is trained."""
 FOLDS = 5
 WEIGHT_PENALTY = 0.3
 """Draws the cues' weights towards equal shares of 1, which keeps a model of few clips modest."""
@@ -92,7 +94,7 @@ def fit(
     # Threads train a cue each, since sums that are split among them would depend on their number.
     # scikit-learn warns if a word of a codebook stands twice, which does no harm.
     with libraries.limit(limits=1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        trained = Parallel(thread_count(), backend="threading")(map(delayed(train_expert), names))
+        trained = Parallel(min(thread_count(), CUES_AT_ONCE), backend="threading")(map(delayed(train_expert), names))
         experts, held_out = zip(*trained, strict=True)
         doubts = np.array([expert.cue.doubt for expert in experts])
         weights = dict(zip(names, _weigh(np.array(held_out), targets, doubts - doubts.min()).tolist(), strict=True))

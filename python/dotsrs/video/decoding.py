@@ -30,6 +30,7 @@ _Decoded = tuple[int, int | None, av.VideoFrame]  # a frame with its index and i
 _SIZE_GUARD = {"max_pixels": str(limits.MAX_PIXELS)}  # FFmpeg then refuses a picture before it takes memory for it
 _UNDECODABLE = "no picture in it can be decoded: it is damaged, or far past the size limit"
 _MAX_THREADS = 8  # each holds a frame, and more of them gain little
+_PIXELS_PER_THREAD = 500_000  # more threads would cost a sixth more CPU time, and only wait for the tracker
 _MAX_HELD_FRAMES = 16 + _MAX_THREADS  # by a decoder, for reordering and in its threads
 _MAX_RATE = 10_000  # frames a second; above this it is the clock's resolution that a container states
 
@@ -84,6 +85,8 @@ class _Decoder:
             raise
         codec = self.stream.codec_context
         codec.options = {**_SIZE_GUARD, **self._options}
+        if pixels := codec.width * codec.height:
+            self._threads = min(self._threads, math.ceil(pixels / _PIXELS_PER_THREAD))
         codec.thread_type, codec.thread_count = "AUTO", self._threads
 
     def _reopened(self) -> Iterator[VideoPacket]:
