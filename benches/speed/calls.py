@@ -5,7 +5,6 @@ A call imports only what it needs. It may give a `note`, and the `seconds` and `
 
 import json
 import os
-import resource
 import sys
 import time
 from pathlib import Path
@@ -196,6 +195,10 @@ def cut(videos: list[str], grab: bool) -> dict:
     return {"seconds": seconds, "frames": count, "note": f"J {np.mean(overlaps):.2f}"}
 
 
+def peak_megabytes(process: str) -> float:
+    return int(Path("/proc", process, "status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+
 def _timed(function, *arguments) -> float:
     began = time.perf_counter()
     function(*arguments)
@@ -204,6 +207,4 @@ def _timed(function, *arguments) -> float:
 
 if __name__ == "__main__":
     figures = globals()[sys.argv[1]](*json.loads(sys.argv[2])) or {}
-    kibibytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    kibibytes += resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss  # the largest worker; two cores have one
-    print("\n" + json.dumps(figures | {"megabytes": kibibytes * 1024 / 1e6}))
+    print("\n" + json.dumps(figures | {"megabytes": peak_megabytes("self")}))

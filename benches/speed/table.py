@@ -6,14 +6,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from benches.speed.calls import peak_megabytes
 from benches.speed.footage import frames_in
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRATCH = "{scratch}"
 """In an argument, a folder that is empty at the start of each round of a group."""
+WATCH_SECONDS = 0.25
+"""How often the memory of worker processes is read."""
 HEADER = "| row | s | frames/s | MB | peer | s | frames/s | MB | speed over the peer's | target | notes |"
 HEADER += "\n" + "|---" * 11 + "|"
 
@@ -77,8 +81,21 @@ def lines(rows: list[Row], rounds: int) -> Iterator[str]:
 def measure(call: Call, scratch: str) -> Figures:
     line = [sys.executable, "-m", "benches.speed.calls", call.function, call.arguments.replace(SCRATCH, scratch)]
     began = time.perf_counter()
-    done = subprocess.run(line, cwd=ROOT, capture_output=True, text=True)
+    workers: dict[str, float] = {}
+    with subprocess.Popen(line, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        while process.returncode is None:
+            workers |= _peaks_of_children(process.pid)
+            with suppress(subprocess.TimeoutExpired):
+                output, errors = process.communicate(timeout=WATCH_SECONDS)
     whole = {"seconds": time.perf_counter() - began, "frames": call.frames}
-    if done.returncode:
-        raise ChildProcessError(f"{call.name} failed:\n{done.stderr}")
-    return Figures(**whole | json.loads(done.stdout.splitlines()[-1]))
+    if process.returncode:
+        raise ChildProcessError(f"{call.name} failed:\n{errors}")
+    figures = whole | json.loads(output.splitlines()[-1])
+    return Figures(**figures | {"megabytes": figures["megabytes"] + sum(workers.values())})
+
+
+def _peaks_of_children(process: int) -> dict[str, float]:
+    with suppress(OSError, IndexError):  # one has just ended
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+        return {child: peak_megabytes(child) for child in children}
+    return {}

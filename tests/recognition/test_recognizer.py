@@ -167,7 +167,7 @@ def test_training_says_which_clips_had_no_object(training, footage, caplog):
 def test_folds_share_one_run_of_the_tracker(training, tmp_path, tracked):
     videos = [shutil.copy(video, tmp_path / f"{number}.mp4") for number, video in enumerate(training[0])]
     assert cross_val_score(Recognizer(["limbs", "texture"]), videos, training[1], cv=3).mean() > 0.7
-    search = GridSearchCV(Recognizer(), {"cues": ["shape", "texture"]}, cv=3).fit(videos, training[1])
+    search = GridSearchCV(Recognizer(), {"cues": ["limbs", "texture"]}, cv=3).fit(videos, training[1])
     assert search.best_score_ > 0.7
     assert sorted(tracked) == videos
 

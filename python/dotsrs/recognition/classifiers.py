@@ -116,7 +116,8 @@ class Ridge:
 
         rows, counts = evened(rows), np.bincount(labels)
         targets = RIDGE_SLOPE * (np.eye(len(counts), dtype=np.float32)[labels] - 1 / len(counts))
-        ridge = linear_model.Ridge(alpha=RIDGE * _spread(rows)).fit(rows, targets, counts.mean() / counts[labels])
+        ridge = linear_model.Ridge(alpha=RIDGE * _spread(rows), copy_X=False)
+        ridge.fit(rows, targets, counts.mean() / counts[labels])
         return cls(ridge.coef_.T.astype(np.float32), ridge.intercept_.astype(np.float32))
 
     def evidence(self, rows: Floats) -> Floats:
@@ -132,8 +133,9 @@ Classifier = Svm | Ridge
 
 def evened(rows: Floats) -> Floats:
     """Signed roots, scaled to unit length, so that what comes in bursts does not drown the rest."""
-    sizes = np.abs(rows)
-    return np.asarray(np.copysign(np.sqrt(sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), 1e-9)), rows))
+    roots = np.abs(rows)
+    roots /= np.maximum(roots.sum(axis=-1, keepdims=True), 1e-9)
+    return np.asarray(np.copysign(np.sqrt(roots, out=roots), rows, out=roots))
 
 
 def _spread(rows: Floats) -> float:
