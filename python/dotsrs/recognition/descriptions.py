@@ -128,7 +128,7 @@ def describe_frames(name: str, frames: Iterable[Frame], cues: Names = None) -> D
         for stretch in cut(frames):
             count += stretch.frames
             if glimpse := of_most_prominent(stretch):
-                objects.add(with_stir(glimpse))
+                objects.add(with_stir(glimpse) if objects.keeps_next else glimpse)
             elif objects.count < ENOUGH_GLIMPSES and (glimpse := of_stir(stretch)):
                 stirs.add(glimpse)
     except DamagedVideoError as error:
@@ -175,6 +175,10 @@ class _Sample:
         self.portrait: Image | None = None
         self.count = self.frames = 0
         self._cues, self._stride = cues, 1
+
+    @property
+    def keeps_next(self) -> bool:
+        return self.count % self._stride == 0
 
     def add(self, glimpse: Glimpse) -> None:
         if self.count == MOST_GLIMPSES * self._stride:
