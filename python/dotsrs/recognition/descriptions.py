@@ -17,7 +17,7 @@ from dotsrs.arrays import Image
 from dotsrs.errors import ArgumentError, DamagedVideoError, DotsrsError, VideoError
 from dotsrs.frames import Frame
 from dotsrs.recognition.cue import Cue, Features
-from dotsrs.recognition.cues import Names, cue_of, names_of
+from dotsrs.recognition.cues import CUES, Names, cue_of, names_of
 from dotsrs.recognition.glimpses import Glimpse
 from dotsrs.recognition.stirs import of_stir, with_stir
 from dotsrs.recognition.stretches import STEP_SECONDS, cut
@@ -88,7 +88,8 @@ def describe(videos: Clips, cues: Names = None) -> list[Description]:
     if isinstance(videos, str | os.PathLike | Description):
         raise ArgumentError("videos must be a list of clips, not one clip")
     clips, names = list(videos), names_of(cues)
-    keys = [(identity, _need_all_frames(names)) if identity else None for identity in map(_identity, clips)]
+    all_frames = _need_all_frames(names)
+    keys = [(identity, all_frames) if identity else None for identity in map(_identity, clips)]
     with _remembering:
         known = [
             clip if isinstance(clip, Description) else _remembered.get(key)
@@ -150,7 +151,7 @@ def describe_video(cues: tuple[str, ...], video: Source) -> Description:
 
 
 def _need_all_frames(cues: Iterable[str]) -> bool:
-    return any(cue_of(name).needs_all_frames for name in cues)
+    return any(CUES[name.partition("=")[0]].needs_all_frames for name in cues)
 
 
 def _identity(clip: Source | Description) -> tuple[object, ...] | None:
